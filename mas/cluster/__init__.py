@@ -1,0 +1,1 @@
+"""Placements, the actor and the coordinator. The only code that imports Ray."""

@@ -1,0 +1,140 @@
+"""How a study is cut among actors. No number in the results depends on it."""
+
+import os
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+
+from mas.engine.parts import Part, cut
+from mas.engine.seating import Seating
+from mas.engine.study import Family, Study
+from mas.errors import BadInput
+from mas.scenario.model import read_placement
+
+ACTOR_BYTES = 160_000_000
+BATCH_CELLS = 25_000
+"""Enough lanes for a batch's set-up to be negligible, and few enough for its counts to stay in the cache."""
+BATCH_TABLE_BYTES = 64_000_000
+VECTOR_LANES = 16
+"""With fewer lanes than this, vectors across the agents of a single lane are faster."""
+MAX_LANES = 8064
+PER_AGENT_LIMIT = 256
+PAPER_AGENTS, PAPER_ROUNDS = 8, 100_000
+SHARD_SEATS = 30_000
+"""A shard needs about this many seats for its work to outweigh its exchanges."""
+
+
+class Machine(NamedTuple):
+    cores: int
+    memory: int
+    """Bytes that are free."""
+
+    @classmethod
+    def here(cls) -> "Machine":
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return cls(cores or 1, psutil.virtual_memory().available)
+
+
+@dataclass(frozen=True)
+class Placement:
+    name: str
+    actors: int
+    reason: str = ""
+
+    @property
+    def cuts_graph(self) -> bool:
+        return self.name in ("per-agent", "shards")
+
+    def teams(self, crew: int) -> list[range]:
+        return [range(crew)] if self.cuts_graph else [range(member, member + 1) for member in range(crew)]
+
+    def cut(self, seating: Seating) -> list[Part]:
+        if self.name == "per-agent":
+            return cut(seating, np.arange(seating.graph.n))
+        if self.name == "shards" and self.actors > 1:
+            from topologies.partition import partition
+
+            return cut(seating, partition(seating.graph, self.actors))
+        return cut(seating)
+
+    def lanes(self, family: Family) -> int:
+        """How many lanes go into one of a family's batches."""
+        teams = 1 if self.cuts_graph else self.actors
+        most = min(BATCH_TABLE_BYTES // (8 * family.table_entries + 1), MAX_LANES)
+        if self.name != "per-agent":
+            most = min(most, max(BATCH_CELLS // family.seats, 128 if family.seats <= 2000 else 1))
+        batches = -(-family.lanes // (max(most, 1) * teams)) * teams
+        lanes = -(-family.lanes // batches)
+        takes_turns = family.design.schedule != "sync" and family.seats >= 1000
+        if self.name != "per-agent" and (takes_turns or (lanes < VECTOR_LANES and family.seats >= 200)):
+            return 1
+        return lanes if lanes < 1024 else -(-lanes // 128) * 128
+
+    def memory(self, study: Study) -> int:
+        """An estimate of the bytes needed on all machines together, beyond Ray's own."""
+        blocks = 1 if self.cuts_graph else self.actors
+        largest = max(blocks * _block_bytes(family, self.lanes(family)) + _graph_bytes(family) for family in study.families)
+        recorded = sum(_recorded_bytes(family) for family in study.families)
+        return largest + recorded + 250 * study.rows + ACTOR_BYTES * (1 + self.actors * (self.name != "local"))
+
+
+def _block_bytes(family: Family, lanes: int) -> int:
+    per_edge = 40 + 10 * lanes if family.design.schedule == "async" else 20
+    return lanes * (8 * family.table_entries + 60 * family.seats) + per_edge * family.edges + 24 * family.seats
+
+
+def _graph_bytes(family: Family) -> int:
+    return 30 * family.edges + 30 * family.agents
+
+
+def _recorded_bytes(family: Family) -> int:
+    return family.recorded_lanes * (110 * family.agents + 24 * family.table_entries)
+
+
+def place(study: Study, name: str | None, actors: int | None, machine: Machine) -> Placement:
+    """Raises `BadInput` if the run cannot be placed as asked, or cannot fit."""
+    try:
+        name = read_placement(name or study.scenario.placement)
+    except BadInput as error:
+        raise BadInput(f"--placement {error}") from None
+    if actors is not None and actors < 1:
+        raise BadInput(f"--actors must be at least 1, but is {actors}")
+    reason = "as asked"
+    if name == "auto":
+        name, reason = _choose(study, actors, machine)
+    agents = max(family.agents for family in study.families)
+    if name in ("per-agent", "shards") and any(family.design.schedule == "random_sequential" for family in study.families):
+        raise BadInput(f"random_sequential updates one agent at a time, so {name} cannot share it; use trials or local")
+    if name == "per-agent":
+        if agents > (limit := min(PER_AGENT_LIMIT, machine.memory // ACTOR_BYTES)):
+            raise BadInput(f"per-agent needs a process for each of {agents:,} agents, but {limit:,} fit here; use shards")
+        if actors not in (None, agents):
+            raise BadInput(f"per-agent has one actor for each of {agents} agents, so --actors cannot be {actors}")
+        count = agents
+    else:
+        count = 1 if name == "local" else min(actors or machine.cores, agents if name == "shards" else study.rows)
+    placement = Placement(name, count, reason)
+    if (needed := placement.memory(study)) > machine.memory:
+        advice = "use fewer trials, agents or recorded trials, or a larger cluster"
+        raise BadInput(f"this run needs about {needed / 1e9:,.1f} GB, but {machine.memory / 1e9:,.1f} GB is free; {advice}")
+    return placement
+
+
+def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, str]:
+    cores, largest = actors or machine.cores, max(study.families, key=lambda family: family.cell_rounds)
+    if any(family.design.schedule == "random_sequential" for family in study.families):
+        return "trials", "random_sequential cannot be cut"
+    is_small = largest.agents <= PAPER_AGENTS and largest.scenario.rounds <= PAPER_ROUNDS
+    if len(study.points) == 1 and is_small and actors in (None, largest.agents):
+        return "per-agent", f"one point with up to {PAPER_AGENTS} agents and {PAPER_ROUNDS:,} rounds"
+    if largest.seats < SHARD_SEATS * 2:
+        return "trials", "the graph is too small to gain from shards"
+    if Placement("trials", min(cores, study.rows)).memory(study) > machine.memory:
+        return "shards", "a copy of the graph for each core would not fit in memory"
+    if largest.design.schedule == "async" and largest.max_degree > 100:
+        return "trials", "under async, hubs would make shards wait for each other hundreds of times a round"
+    if study.rows / (-(-study.rows // cores) * cores) > 0.8:
+        return "trials", "the trials keep all cores busy, with nothing to exchange"
+    return "shards", "a large graph, with too few trials to keep all cores busy"

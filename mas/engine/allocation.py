@@ -1,0 +1,198 @@
+"""Lays out a block's memory, as it is before round 1."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from mas.engine import draws
+from mas.engine.adjacency import own_ends
+from mas.engine.batch import Batch
+from mas.engine.buffers import FLAGS, NO_ACTION, TILE, BlockMemory, CohortMemory
+from mas.engine.counters import Counters
+from mas.engine.kernels import rates
+from mas.engine.kernels.asynchronous import NOBODY
+from mas.engine.kernels.edge_order import BUCKET_ROOM
+from mas.engine.kernels.payoffs import POOL
+from mas.engine.layout import Grid
+from mas.engine.parts import Part
+from mas.engine.world import world_of
+from mas.rules.games import StateGame
+from mas.rules.learners import Uniform
+
+WINDOW = 128
+WINDOW_TABLE_BYTES = 400_000
+FLAG_ROWS = 256
+"""The rounds between two unions of a cut block's flags."""
+
+
+def lane_keys(batch: Batch) -> np.ndarray:
+    return draws.subkeys(np.array([point.seed for point in batch.points], np.uint64)[batch.point_of], batch.trials)
+
+
+def tables_of(cohort: CohortMemory, grid: Grid, lanes: int) -> np.ndarray:
+    """A writable view, as [seat, lane, row, column]."""
+    seats = cohort.last_seat - cohort.first_seat
+    return grid.view(cohort.values, cohort.stride)[: seats * lanes].reshape(seats, lanes, grid.rows, grid.columns)
+
+
+def allocate(batch: Batch, part: Part) -> BlockMemory:
+    design, lanes, seats = batch.design, batch.lanes, len(part.seats)
+    cells, all_cells = seats * lanes, len(part.degrees) * lanes
+    entries = sum(design.roles[role].table_entries for role in batch.roles)
+    window = min(lanes, WINDOW, max(WINDOW_TABLE_BYTES // (8 * entries + 1), 4))
+    pack = TILE // lanes if window == lanes and lanes <= WINDOW // 2 else 1
+    by_lane = lane_keys(batch)
+    keys = draws.subkeys(by_lane, part.identity[:, None])
+    offsets = np.concatenate([[0], np.cumsum(part.degrees[:seats], dtype=np.int64)])
+    ends = np.ascontiguousarray(part.edges).ravel()
+    grouped_ends = own_ends(ends, offsets)
+    cohorts = [_cohort(batch, part, index, pack, keys) for index in range(len(batch.roles))]
+    flag_rows = FLAG_ROWS if part.count > 1 else 1
+    has_states = any(role.states > 1 for role in design.roles)
+    given: dict[str, Any] = {
+        "lanes": lanes,
+        "window": window,
+        "pack": pack,
+        "seats": seats,
+        "cells": cells,
+        "has_ghosts": int(all_cells > cells),
+        "cohort_count": len(cohorts),
+        "cohorts": cohorts,
+        "offsets": offsets,
+        "degrees": part.degrees,
+        "flag_rows": flag_rows,
+        "recorded_before": np.searchsorted(batch.recorded, np.arange(lanes + 1)).astype(np.int32),
+        "planned": np.full(cells * any(role.learner_class.looks_ahead for role in design.roles), NO_ACTION, np.uint8),
+    }
+    given["lane_low"], given["lane_high"] = draws.halves(by_lane)
+    zeros = {
+        "fault": 1,
+        "measuring": 1,
+        "actions": all_cells,
+        "states": cells * has_states,
+        "payoffs": all_cells * design.roles[0].stores_payoffs,
+        "pools": POOL * all_cells * (design.form == "group"),
+        "tally": design.actions * TILE,
+        "models": 2 * TILE,
+        "united": max(lanes, TILE),
+        "marks": cells,
+        "flags": flag_rows * lanes,
+        "flag_counts": len(FLAGS) * lanes,
+        "agent_counts": 3 * cells * bool(len(batch.recorded)),
+        "agent_payoffs": cells * bool(len(batch.recorded)),
+    }
+    if design.schedule != "sync":
+        given["cohort_of"] = np.repeat(np.arange(len(cohorts), dtype=np.int32), np.diff(part.cohort_starts))
+    if design.schedule == "async":
+        given |= _for_async(part, lanes) | {"ends": ends, "own_ends": grouped_ends}
+    else:
+        given["neighbours"] = ends[np.bitwise_xor(grouped_ends, 1, out=grouped_ends)]
+        given["key_low"], given["key_high"] = draws.halves(keys)
+    if design.schedule == "random_sequential":
+        given["seat_by_number"] = np.argsort(part.seats).astype(np.int32)
+    if isinstance(batch.game, StateGame):
+        given |= _for_state_game(batch.game, given, seats)
+        zeros |= {"clock": cells, "script": flag_rows * lanes}
+        zeros["policies"] = cells * design.roles[0].states * design.actions
+    for field in fields(BlockMemory):
+        if field.name not in given:
+            stored = getattr(field.type, "__metadata__", None)
+            given[field.name] = np.zeros(zeros.get(field.name, 0), stored[0]) if stored else 0
+    return BlockMemory(**given)
+
+
+def _padded(length: int) -> int:
+    """A stride that spreads an array's rows over the cache's sets."""
+    return length if length < 256 else length + (136 - length) % 512
+
+
+def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray) -> CohortMemory:
+    role, lanes, counters = batch.design.roles[batch.roles[index]], batch.lanes, Counters.of(batch)
+    first, last = map(int, part.cohort_starts[index : index + 2])
+    pack = max(min(pack, last - first), 1)
+    width, stride = _padded(pack * lanes), _padded((last - first) * lanes)
+    point_at = np.resize(batch.point_of, width)
+    numbers = [point.parameters[index] for point in batch.points]
+    varying = [row for row, values in enumerate(zip(*numbers, strict=True)) if set(map(type, values)) != {float}]
+    starts = np.array([[getattr(number, "start", number) for number in row] for row in numbers], float)
+    terms = np.array([[term for row in varying for term in rates.terms(own[row])] for own in numbers], float)
+    cohort = CohortMemory(
+        role=batch.roles[index],
+        player=batch.players[index],
+        first_seat=first,
+        last_seat=last,
+        first_cell=first * lanes,
+        pack=pack,
+        width=width,
+        parameters=starts.T.take(point_at, axis=1),
+        rate_count=len(varying),
+        rate_rows=np.array(varying, np.int32),
+        rates=terms.T.take(point_at, axis=1),
+        stride=stride,
+        values=np.zeros(role.table_entries * stride),
+        counts=np.zeros((counters.counts, width), np.int32),
+        sums=np.zeros((counters.sums, width), np.int64),
+    )
+    bounds = np.searchsorted(batch.point_of, np.arange(len(batch.points) + 1))
+    for name, grid in role.learner.tables:
+        tables = tables_of(cohort, grid, lanes)
+        for point, start, stop in zip(batch.points, bounds, bounds[1:], strict=False):
+            initial = point.initial[index][name]
+            if isinstance(initial, Uniform):
+                initial = _drawn(initial, keys[first:last, start:stop], grid)
+            tables[:, start:stop] = initial
+    return cohort
+
+
+def _drawn(initial: Uniform, keys: np.ndarray, grid: Grid) -> np.ndarray:
+    entries = 2**40 * draws.INITIAL + grid.offset + np.arange(grid.size).reshape(grid.rows, grid.columns)
+    low, high = initial.uniform
+    return low + (high - low) * ((draws.subkeys(keys[:, :, None, None], entries) >> 11) * 2.0**-53)
+
+
+def _for_async(part: Part, lanes: int) -> dict[str, Any]:
+    edges, seats, ends = len(part.edges), len(part.seats), part.edges.ravel()
+    ghost_ends = np.flatnonzero(ends >= seats)
+    links = np.searchsorted([border.ghosts.stop for border in part.borders], ends[ghost_ends], side="right")
+    ghost_ends, links = ghost_ends[np.argsort(links, kind="stable")], np.sort(links)
+    link_starts = np.searchsorted(links, np.arange(len(part.borders) + 1))
+    is_cut = bool(part.borders)
+    link_of, cut_of = np.zeros((2, edges * is_cut), np.int32)
+    link_of[ghost_ends >> 1], cut_of[ghost_ends >> 1] = links, np.arange(len(links)) - link_starts[links]
+    first_waiting = np.zeros(len(part.degrees) * lanes * is_cut, np.int32)
+    first_waiting[: seats * lanes] = NOBODY
+    return {
+        "edges": edges,
+        "edge_numbers": part.edge_numbers,
+        "played": np.zeros(2 * edges * lanes, np.uint8),
+        "order": np.zeros(edges, np.int64),
+        "spare": np.zeros(2 * edges + 2, np.int64),
+        "buckets": np.zeros(BUCKET_ROOM, np.int32),
+        "first_waiting": first_waiting,
+        "last_waiting": np.zeros(seats * lanes * is_cut, np.int32),
+        "next_waiting": np.zeros(2 * edges * lanes * is_cut, np.int32),
+        "link_count": len(part.borders),
+        "link_starts": link_starts,
+        "link_of": link_of,
+        "cut_of": cut_of,
+        "cut_ends": (ghost_ends ^ 1).astype(np.int32),
+        "outbox": np.zeros(len(links) * lanes, np.int64),
+        "inbox": np.zeros(len(links) * lanes, np.int64),
+        "posted": np.zeros(len(part.borders), np.int64),
+        "received": np.zeros(len(part.borders), np.int64),
+    }
+
+
+def _for_state_game(game: StateGame, given: dict[str, Any], seats: int) -> dict[str, Any]:
+    world, low, high = world_of(game), given["lane_low"].astype(np.int64), given["lane_high"].astype(np.int64)
+    chances = draws.below(draws.draw(low, high, 0, draws.KICK_OFF), game.chances)
+    return {
+        "chances": game.chances,
+        "step_limit": game.step_limit() or 0,
+        "world": world.moves,
+        "endings": world.endings,
+        "starts": world.starts,
+        "symmetries": world.symmetries,
+        "states": np.tile(world.starts[chances], seats),
+    }

@@ -1,0 +1,132 @@
+"""The memory that a kernel works on: flat arrays, read as Python ints and floats whatever their stored width.
+
+A cell is one seat in one lane, at `seat * lanes + lane`. A block numbers its own seats first, then its ghosts: the
+seats elsewhere that its own play against.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+Bytes = Annotated[Any, np.uint8]
+Words = Annotated[Any, np.uint32]
+Ints = Annotated[Any, np.int32]
+Longs = Annotated[Any, np.int64]
+Floats = Annotated[Any, np.float64]
+
+TILE = 256
+"""The most cells in a span, which is what one vector loop covers."""
+NO_ACTION = 255
+FRACTION = 2**28
+"""The unit of a fixed-point sum's fraction."""
+
+# The bits of a cell's marks, and of their union over a round's cells: its flags.
+DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS = 1, 2, 4
+FLAGS = (DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS)
+
+# The rows of `agent_counts`.
+COOPERATED, MUTUAL, PREFERRED = range(3)
+
+
+@dataclass(slots=True)
+class CohortMemory:
+    """A run of seats with the same rules. Its per-lane arrays repeat `pack` times, so that a span needs no modulo."""
+
+    role: int
+    player: int
+    first_seat: int
+    last_seat: int
+    first_cell: int
+    pack: int
+    """The seats in a span: several where lanes are few."""
+    width: int
+    """The stride of `parameters`, `rates`, `counts` and `sums`."""
+    parameters: Floats
+    rate_count: int
+    rate_rows: Ints
+    rates: Floats
+    stride: int
+    """The stride of `values`."""
+    values: Floats
+    counts: Ints
+    sums: Longs
+
+
+@dataclass(slots=True)
+class BlockMemory:
+    lanes: int
+    window: int
+    """The lanes that play many rounds together before the next ones start, so that they stay in the cache."""
+    pack: int
+    seats: int
+    cells: int
+    has_ghosts: int
+    cohort_count: int
+    cohorts: Annotated[Any, CohortMemory]
+    cohort_of: Ints
+    offsets: Longs
+    neighbours: Ints
+    degrees: Ints
+    lane_low: Words
+    lane_high: Words
+    key_low: Words
+    key_high: Words
+    fault: Longs
+    """1 more than the cohort whose rules gave something unusable, or 0."""
+
+    actions: Bytes
+    states: Ints
+    planned: Bytes
+    payoffs: Floats
+    pools: Floats
+    tally: Ints
+    models: Floats
+    united: Bytes
+
+    marks: Bytes
+    flag_rows: int
+    flags: Bytes
+    flag_counts: Ints
+    measuring: Longs
+    recorded_before: Ints
+    """How many of the lanes before each one are recorded."""
+    agent_counts: Ints
+    agent_payoffs: Floats
+
+    # random_sequential
+    seat_by_number: Ints
+
+    # async
+    edges: int
+    ends: Ints
+    own_ends: Ints
+    """For each place in `neighbours`, the seat's end of that edge."""
+    edge_numbers: Words
+    played: Bytes
+    order: Longs
+    spare: Longs
+    buckets: Ints
+    first_waiting: Ints
+    last_waiting: Ints
+    next_waiting: Ints
+    link_count: int
+    link_starts: Longs
+    link_of: Ints
+    cut_of: Ints
+    cut_ends: Ints
+    outbox: Longs
+    posted: Longs
+    inbox: Longs
+    received: Longs
+
+    # State games
+    chances: int
+    step_limit: int
+    world: Ints
+    endings: Floats
+    starts: Ints
+    symmetries: Ints
+    clock: Ints
+    policies: Floats
+    script: Bytes

@@ -1,0 +1,63 @@
+"""Randomness without state: a draw is a hash of a 64-bit key, the round and a purpose.
+
+Only 32-bit multiplications are used per draw, because every vector unit has those.
+"""
+
+from typing import Any
+
+import numpy as np
+
+WORD = 0xFFFFFFFF
+
+# Purposes
+(CHOICE, NEXT_CHOICE, NOISE, LEARNING, ROLE_MODEL, ORDER, SECOND_ORDER, SIDE, OTHER_SIDE) = range(9)
+(PICK, SECOND_PICK, MOVE, KICK_OFF, INITIAL, EVALUATION, SHARE) = range(9, 16)
+
+
+def mix64(x: np.ndarray) -> np.ndarray:
+    """SplitMix64's output function."""
+    x = x + np.uint64(0x9E3779B97F4A7C15)
+    x = (x ^ x >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ x >> 27) * np.uint64(0x94D049BB133111EB)
+    return x ^ x >> 31
+
+
+def subkeys(keys: Any, numbers: Any) -> np.ndarray:
+    """An unrelated key for each number under each key, broadcast. A trial's is `subkeys(seed, trial)`."""
+    keys, numbers = (np.atleast_1d(array).astype(np.uint64, copy=False) for array in (keys, numbers))
+    return mix64(mix64(keys) ^ numbers * np.uint64(0xD1342543DE82EF95))
+
+
+def halves(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return keys.astype(np.uint32).ravel(), (keys >> 32).astype(np.uint32).ravel()
+
+
+def scramble(x: int) -> int:
+    """A bijection of 32-bit words."""
+    x = (x ^ x >> 16) * 0x21F0AAAD & WORD
+    x = (x ^ x >> 15) * 0x735A2D97 & WORD
+    return x ^ x >> 15
+
+
+def draw(low: int, high: int, round_: int, purpose: int) -> int:
+    """32 random bits. The salts are the same for every cell, so the compiler lifts them out of loops."""
+    salt = scramble(round_)
+    second_salt = scramble(salt + (purpose + 1) * 0x3C6EF372 & WORD)
+    x = (low ^ second_salt) * 0x21F0AAAD & WORD
+    x = ((x ^ x >> 15) + (high ^ salt) & WORD) * 0x735A2D97 & WORD
+    return (x ^ x >> 16) * 0x7FEB352D & WORD
+
+
+def uniform(bits: int) -> float:
+    """In [0, 1)."""
+    return bits * 2.0**-32
+
+
+def below(bits: int, count: int) -> int:
+    """One of 0 to count - 1."""
+    return bits * count >> 32
+
+
+def rank(number: int, first: int, second: int) -> int:
+    """Where an item falls in the random order that two draws stand for. No two items tie."""
+    return scramble(scramble(number ^ first) + second & WORD)

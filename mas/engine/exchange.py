@@ -1,0 +1,136 @@
+"""Rounds of a block that is one of several: its phases, and what passes between them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from mas.engine.batch import Batch
+from mas.engine.buffers import BlockMemory
+from mas.engine.kernels.phases import CHOOSE, CLOSE, COUNT_FLAGS, LEARN, PAY, POOL, RATES, RESUME, SCRIPT, SIGNAL
+from mas.engine.parts import Part
+
+LEADER = 0
+
+
+class Links(Protocol):
+    """Ordered messages to and from the other parts' blocks. Sending never waits for the receiver."""
+
+    def send(self, peer: int, message: Any) -> None: ...
+    def receive(self, peer: int) -> bytes: ...
+
+
+def peers_of(part: Part) -> set[int]:
+    """Neighbours, and the leader, through whom the flags pass."""
+    others = range(1, part.count) if part.index == LEADER else [LEADER]
+    return {*others, *(border.peer for border in part.borders)}
+
+
+class Exchange:
+    def __init__(self, batch: Batch, part: Part, memory: BlockMemory, kernel: Callable[..., Any], links: Links) -> None:
+        self.batch, self.part, self.memory, self.kernel, self.links = batch, part, memory, kernel, links
+        self.flags = memory.flags.reshape(memory.flag_rows, memory.lanes)
+
+    def play(self, first: int, last: int) -> None:
+        """At most `flag_rows` rounds."""
+        design = self.batch.design
+        blind = [design.roles[role].learner_class.ignores_state for role in self.batch.roles]
+        if design.form == "state" and any(blind):
+            self._play_from_script(first, last, writes=self.batch.players[blind.index(True)] == self.part.seats[0])
+        elif design.schedule == "async":
+            for round_ in range(first, last + 1):
+                self._async_round(round_)
+        else:
+            self._sync_rounds(first, last)
+
+    def count_flags(self, first: int, last: int) -> None:
+        """The leader counts the union of everyone's flags, so that all of a block's counts simply add up."""
+        if self.batch.design.form != "state":
+            self._gather_union(self.flags)
+            if self.part.index == LEADER:
+                self.kernel(first, last, COUNT_FLAGS)
+
+    def _gather_union(self, flags: np.ndarray) -> None:
+        if self.part.index != LEADER:
+            self.links.send(LEADER, flags.tobytes())
+            return
+        for peer in range(1, self.part.count):
+            flags |= self._received(peer, flags)
+
+    def _share_union(self, flags: np.ndarray) -> None:
+        self._gather_union(flags)
+        if self.part.index != LEADER:
+            flags[:] = self._received(LEADER, flags)
+            return
+        for peer in range(1, self.part.count):
+            self.links.send(peer, flags.tobytes())
+
+    def _received(self, peer: int, like: np.ndarray) -> np.ndarray:
+        return np.frombuffer(self.links.receive(peer), like.dtype).reshape(like.shape)
+
+    def _border_swap(self, array: np.ndarray) -> Callable[[], None]:
+        """A function that brings the ghosts' entries of a per-cell array up to date."""
+        by_seat, links = array.reshape(len(self.part.degrees), -1), self.links
+        borders = [(peer, shown, memoryview(by_seat[ghosts]).cast("B")) for peer, shown, ghosts in self.part.borders]
+
+        def swap() -> None:
+            for peer, shown, _ in borders:
+                links.send(peer, by_seat.take(shown, axis=0).tobytes())
+            for peer, _, ghosts in borders:
+                ghosts[:] = links.receive(peer)
+
+        return swap
+
+    def _sync_rounds(self, first: int, last: int) -> None:
+        design, memory, kernel = self.batch.design, self.memory, self.kernel
+        steps = [(RATES | CHOOSE | SIGNAL, self._border_swap(memory.actions))]
+        if design.form == "group":
+            steps.append((POOL, self._border_swap(memory.pools)))
+        if design.roles[0].stores_payoffs:
+            steps.append((PAY, self._border_swap(memory.payoffs) if design.imitates else lambda: None))
+        sees_everyone = design.sees_everyone
+        for round_ in range(first, last + 1):
+            for phases, swap in steps:
+                kernel(round_, round_, phases)
+                swap()
+            if sees_everyone:
+                self._share_union(self.flags[round_ % memory.flag_rows])
+            kernel(round_, round_, LEARN)
+
+    def _async_round(self, round_: int) -> None:
+        memory, links = self.memory, self.links
+        starts = (memory.link_starts * memory.lanes).tolist()
+        # Each side knows how many actions are still to cross a link, so both stop using it at the same exchange.
+        due = {link: 2 * (starts[link + 1] - starts[link]) for link in range(memory.link_count)}
+        self.kernel(round_, round_, RATES | CHOOSE)
+        while due:
+            posted = memory.posted.tolist()
+            for link in due:
+                links.send(self.part.borders[link].peer, memory.outbox[starts[link] :][: posted[link]].tobytes())
+            memory.posted[:] = memory.received[:] = 0
+            for link in due:
+                messages = np.frombuffer(links.receive(self.part.borders[link].peer), np.int64)
+                memory.inbox[starts[link] : starts[link] + len(messages)] = messages
+                memory.received[link] = len(messages)
+                due[link] -= posted[link] + len(messages)
+            due = {link: count for link, count in due.items() if count}
+            self.kernel(round_, round_, RESUME)
+        self.kernel(round_, round_, CLOSE)
+
+    def _play_from_script(self, first: int, last: int, writes: bool) -> None:
+        """A player that ignores the state sends all its actions ahead, and catches up on the other's afterwards."""
+        script, peer = self.memory.script, 1 - self.part.index
+        if writes:
+            self.kernel(first, last, RATES | CHOOSE | SCRIPT)
+            self.links.send(peer, script.tobytes())
+        script[:] = self._received(peer, script)
+        self.kernel(first, last, RATES | CHOOSE | SCRIPT | LEARN)
+        if not writes:
+            self.links.send(peer, script.tobytes())
+
+    def at_leader(self, array: np.ndarray) -> Mapping[int, np.ndarray]:
+        """Every part's array of this shape, by part. Only the leader gets any."""
+        if self.part.index != LEADER:
+            self.links.send(LEADER, array.tobytes())
+            return {}
+        return {LEADER: array} | {peer: self._received(peer, array) for peer in range(1, self.part.count)}

@@ -1,0 +1,77 @@
+"""The order of a round's games under async: ascending `rank`, which any block can work out for its own edges."""
+
+from mas.engine.buffers import BlockMemory
+from mas.engine.draws import WORD, rank
+from mas.engine.hints import apart
+
+FEW_EDGES = 24
+BUCKET_BITS = 11
+BUCKETS = 1 << BUCKET_BITS
+BUCKET_ROOM = BUCKETS + (BUCKETS << 4)
+EDGE_BITS = 31
+EDGE_MASK = (1 << EDGE_BITS) - 1
+
+
+@apart
+def order_edges(block: BlockMemory, first: int, second: int) -> None:
+    """Fills `block.order` with `rank << EDGE_BITS | edge`, ascending."""
+    edges = block.edges
+    if edges <= FEW_EDGES:
+        for edge in range(edges):
+            block.spare[edge] = rank(block.edge_numbers[edge], first, second) << EDGE_BITS | edge
+        _sort_few(block, 0, edges)
+        return
+    # One pass over memory makes buckets that fit the cache, and each is then sorted there.
+    bits = 0
+    while edges >> bits > BUCKETS // 2 and bits < BUCKET_BITS:
+        bits += 1
+    for edge in range(edges):
+        block.order[edge] = rank(block.edge_numbers[edge], first, second) << EDGE_BITS | edge
+    _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
+    start = 0
+    for bucket in range(1 << bits):
+        stop = block.buckets[bucket]
+        fine_bits = 0
+        while (stop - start) * 4 >> fine_bits > 1 and fine_bits < BUCKET_BITS + 4:
+            fine_bits += 1
+        _distribute(block, block.spare, block.order, start, stop, 63 - bits - fine_bits, fine_bits, BUCKETS)
+        _finish(block, start, stop)
+        start = stop
+
+
+def _sort_few(block: BlockMemory, start: int, stop: int) -> None:
+    """Places each item by counting the smaller ones, which takes no branch that could be mispredicted."""
+    for index in range(start, stop):
+        item, place = block.spare[index], start
+        for other in range(start, stop):
+            place += block.spare[other] < item
+        block.order[place] = item
+
+
+def _distribute(
+    block: BlockMemory, source: memoryview, target: memoryview, start: int, stop: int, shift: int, bits: int, base: int
+) -> None:
+    """A counting sort on some bits of the items. It leaves the end of each bucket in `block.buckets`, from `base`."""
+    mask = (1 << bits) - 1 & WORD
+    for bucket in range(mask + 1):
+        block.buckets[base + bucket] = 0
+    for index in range(start, stop):
+        block.buckets[base + (source[index] >> shift & mask)] += 1
+    place = start
+    for bucket in range(mask + 1):
+        block.buckets[base + bucket], place = place, place + block.buckets[base + bucket]
+    for index in range(start, stop):
+        item = source[index]
+        bucket = base + (item >> shift & mask)
+        target[block.buckets[bucket]] = item
+        block.buckets[bucket] += 1
+
+
+def _finish(block: BlockMemory, start: int, stop: int) -> None:
+    """An insertion sort, for items that are nearly in order."""
+    for index in range(start + 1, stop):
+        item, place = block.order[index], index
+        while place > start and block.order[place - 1] > item:
+            block.order[place] = block.order[place - 1]
+            place -= 1
+        block.order[place] = item

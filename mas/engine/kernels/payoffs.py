@@ -1,0 +1,105 @@
+"""A whole round's payoff, from the games on an agent's edges or from the pools of its neighbourhoods."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mas.engine.buffers import BlockMemory, CohortMemory
+from mas.engine.design import Role
+from mas.engine.kernels.choosing import action_reader, state_reader
+from mas.engine.kernels.learning import outcome_reader, shaper
+from mas.engine.kernels.spans import Span, SpanKernel
+from mas.engine.kernels.tallies import tallies
+from mas.rules.events import Neighbourhood
+
+POOL = 2
+"""A pool is the number of its players and its pot."""
+
+
+def as_float(count: int) -> float:
+    # Through 32 bits, the widest integers that every vector unit converts.
+    return float(np.int32(count))
+
+
+def settling(role: Role) -> Callable[[BlockMemory, CohortMemory, Span, int], tuple[float, float, bool]]:
+    is_group_game, self_play = role.form == "group", role.self_play
+    sees_everyone = bool(role.shaping and role.shaping.rule.sees_everyone)  # type: ignore[attr-defined]
+    as_action, state_of, outcome_of, shape = action_reader(role), state_reader(role), outcome_reader(role), shaper(role)
+    _, _, _, met, times = tallies(role)
+
+    def settle(block: BlockMemory, cohort: CohortMemory, span: Span, index: int) -> tuple[float, float, bool]:
+        """A tallied cell's total payoff and reward, and whether it earned a bonus."""
+        cell, at = span.cell + index, span.at + index
+        if is_group_game:
+            return block.payoffs[cell], block.payoffs[cell], False
+        action, united = as_action(block.actions[cell]), sees_everyone and block.united[at] != 0
+        payoff, reward, earned = -0.0, -0.0, False
+        for theirs in met(block, index):
+            games = times(block, index, theirs) + (self_play and theirs == action)
+            outcome = outcome_of(cohort, at, action, theirs, state_of(block, cell), united)
+            shaped, earns = shape(cohort, cell, at, outcome)
+            payoff += as_float(games) * outcome.payoff
+            reward += as_float(games) * shaped
+            earned |= earns & (games > 0)
+        return payoff, reward, earned
+
+    return settle
+
+
+def combining(role: Role) -> Callable[[float, int], float]:
+    mean_payoffs, own_games = role.mean_payoffs, int(role.self_play or role.form == "group")
+
+    def combine(total: float, neighbours: int) -> float:
+        return total / as_float(neighbours + own_games) if mean_payoffs else total
+
+    return combine
+
+
+def member(block: BlockMemory, seat: int, place: int) -> int:
+    """A neighbourhood's host, in the place before its first neighbour's, or else that neighbour."""
+    return seat if place < block.offsets[seat] else block.neighbours[place]
+
+
+def pooling(role: Role) -> SpanKernel:
+    game_of: Any = role.group_game
+
+    def pool(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        for seat in range(span.seat, span.seat + span.seats):
+            for lane in range(span.at, span.at + span.lanes):
+                cell = seat * block.lanes + lane
+                game, players, pot = game_of(cohort, cell, lane), 0, 0.0
+                for place in range(block.offsets[seat] - 1, block.offsets[seat + 1]):
+                    other = member(block, seat, place)
+                    action = block.actions[other * block.lanes + lane]
+                    players += game.takes_part(action)
+                    pot += game.stake(action, block.degrees[other] + 1)
+                block.pools[POOL * cell], block.pools[POOL * cell + 1] = float(players), pot
+
+    return pool
+
+
+def paying(role: Role) -> SpanKernel:
+    """Stores each cell's total payoff."""
+    game_of: Any = role.group_game
+    gather, settle = tallies(role).gather, settling(role)
+
+    def pay_from_edges(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        gather(block, span)
+        for index in range(span.cells):
+            block.payoffs[span.cell + index] = settle(block, cohort, span, index)[0]
+
+    def pay_from_pools(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        for seat in range(span.seat, span.seat + span.seats):
+            for lane in range(span.at, span.at + span.lanes):
+                cell = seat * block.lanes + lane
+                game, action, payoff = game_of(cohort, cell, lane), block.actions[cell], 0.0
+                stake = game.stake(action, block.degrees[seat] + 1)
+                for place in range(block.offsets[seat] - 1, block.offsets[seat + 1]):
+                    host = member(block, seat, place)
+                    pool = POOL * (host * block.lanes + lane)
+                    group = Neighbourhood(block.degrees[host] + 1, int(block.pools[pool]), block.pools[pool + 1])
+                    payoff += game.payoff(action, stake, group)
+                block.payoffs[cell] = payoff
+
+    return pay_from_pools if role.form == "group" else pay_from_edges

@@ -1,0 +1,72 @@
+"""A span is a run of consecutive cells of one cohort: one seat in many lanes, or many seats in a few.
+
+Either way a flat loop covers it, and that is the loop that LLVM vectorises.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from mas.engine.buffers import BlockMemory, CohortMemory
+from mas.engine.hints import apart
+
+
+class Span(NamedTuple):
+    seat: int
+    seats: int
+    at: int
+    """Its first lane."""
+    lanes: int
+    cell: int
+    cells: int
+    round: int
+    twist: int
+    """Alters the cells' keys, where one may act more than once in a round."""
+
+
+SpanKernel = Callable[[BlockMemory, CohortMemory, Span], Any]
+Phase = Callable[[BlockMemory, int, int, int], Any]
+"""Takes the first lane, the lane after the last, and the round."""
+
+
+def one_cell(block: BlockMemory, seat: int, lane: int, round_: int, twist: int) -> Span:
+    return Span(seat, 1, lane, 1, seat * block.lanes + lane, 1, round_, twist)
+
+
+def key_of(block: BlockMemory, span: Span, index: int) -> tuple[int, int]:
+    return block.key_low[span.cell + index] ^ span.twist, block.key_high[span.cell + index]
+
+
+def report_fault(block: BlockMemory, cohort: CohortMemory, faulty: bool) -> None:
+    if faulty:
+        block.fault[0] = cohort.role + 1
+
+
+def by_role(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
+    """One kernel that calls the one for its cohort's role."""
+    if len(kernels) == 1:
+        return kernels[0]
+    role, last, others = len(kernels) - 1, kernels[-1], by_role(kernels[:-1])
+
+    def call(block: BlockMemory, cohort: CohortMemory, *arguments: Any) -> Any:
+        return last(block, cohort, *arguments) if cohort.role == role else others(block, cohort, *arguments)
+
+    return call
+
+
+def over_spans(kernels: Sequence[SpanKernel]) -> Phase:
+    """The phase that runs a kernel, one for each role, on every span."""
+    kernel = by_role(kernels)
+
+    @apart
+    def phase(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+        lanes = last_lane - first_lane
+        for index in range(block.cohort_count):
+            cohort = block.cohorts[index]
+            seat = cohort.first_seat
+            while seat < cohort.last_seat:
+                seats = min(cohort.pack, cohort.last_seat - seat)
+                cell = seat * block.lanes + first_lane
+                kernel(block, cohort, Span(seat, seats, first_lane, lanes, cell, seats * lanes, round_, 0))
+                seat += seats
+
+    return phase

@@ -1,0 +1,237 @@
+"""Numba types for one agent's table and for a row of it. They behave like the NumPy views that uncompiled rules get."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from mas.engine.layout import VECTOR_TABLE, Grid
+from mas.engine.native.memory import LONG, Buffer, tagged
+
+DOUBLE = ir.DoubleType()
+
+
+class _View(types.Type):
+    def __init__(self, grid: Grid, tag: str) -> None:
+        self.grid, self.tag = grid, tag
+        super().__init__(f"{type(self).__name__}({tag}, {grid.offset}, {grid.rows}, {grid.columns}, {grid.planar})")
+
+
+class Table(_View):
+    pass
+
+
+class Row(_View):
+    pass
+
+
+@register_model(Table)
+@register_model(Row)
+class _ViewModel(models.StructModel):
+    def __init__(self, manager: Any, view: _View) -> None:
+        members = [("start", types.CPointer(types.float64)), ("stride", types.int64), ("row", types.int64)]
+        super().__init__(manager, view, members)
+
+
+def make_view(builder: Any, grid: Grid, array: Any, stride: Any, item: Any) -> Any:
+    """A `Table` of one item, or its first `Row`."""
+    within = item if grid.planar else builder.mul(item, LONG(grid.size))
+    start = builder.gep(array, [builder.add(builder.mul(stride, LONG(grid.offset)), within)], inbounds=True)
+    return cgutils.make_anonymous_struct(builder, [start, stride if grid.planar else LONG(1), LONG(0)])
+
+
+class Entries:
+    """Generates reads and writes of a view's entries. An index out of range never reaches other memory."""
+
+    def __init__(self, context: Any, builder: Any, kind: _View, view: Any) -> None:
+        self.context, self.builder, self.grid, self.tag = context, builder, kind.grid, kind.tag
+        self.start, self.stride, self.row = (builder.extract_value(view, member) for member in range(3))
+        self.by_selects = self.grid.planar and self.grid.size <= VECTOR_TABLE
+
+    def read(self, row: Any, column: Any) -> Any:
+        if not self.by_selects:
+            return tagged(self.builder, self.builder.load(self._checked_address(row, column)), self.tag)
+        value = DOUBLE(math.nan)
+        for entry in range(self.grid.size):
+            value = self.builder.select(self._is_entry(row, column, entry), self._load(entry), value)
+        return value
+
+    def write(self, row: Any, column: Any, value: Any) -> None:
+        builder = self.builder
+        if not self.by_selects:
+            tagged(builder, builder.store(value, self._checked_address(row, column)), self.tag)
+            return
+        # A vector loop cannot raise, so a bad index leaves a NaN, which stops the run.
+        in_range = self._in_range(row, column)
+        for entry in range(self.grid.size):
+            new = builder.select(self._is_entry(row, column, entry), value, self._load(entry))
+            store = builder.store(builder.select(in_range, new, DOUBLE(math.nan)), self._address(LONG(entry)))
+            tagged(builder, store, f"{self.tag} {self.grid.offset + entry}")
+
+    def _load(self, entry: int) -> Any:
+        load = self.builder.load(self._address(LONG(entry)))
+        return tagged(self.builder, load, f"{self.tag} {self.grid.offset + entry}")
+
+    def _address(self, entry: Any) -> Any:
+        return self.builder.gep(self.start, [self.builder.mul(entry, self.stride)], inbounds=True)
+
+    def _is_entry(self, row: Any, column: Any, entry: int) -> Any:
+        return self._both("==", row, column, *divmod(entry, self.grid.columns))
+
+    def _in_range(self, row: Any, column: Any) -> Any:
+        return self._both("<", row, column, self.grid.rows, self.grid.columns)
+
+    def _both(self, relation: str, row: Any, column: Any, other_row: int, other_column: int) -> Any:
+        compare = self.builder.icmp_unsigned
+        return self.builder.and_(compare(relation, row, LONG(other_row)), compare(relation, column, LONG(other_column)))
+
+    def _checked_address(self, row: Any, column: Any) -> Any:
+        builder, grid = self.builder, self.grid
+        with builder.if_then(builder.not_(self._in_range(row, column)), likely=False):
+            message = f"an index is outside a table of {grid.rows} rows and {grid.columns} columns"
+            self.context.call_conv.return_user_exc(builder, IndexError, (message,))
+        return self._address(builder.add(builder.mul(row, LONG(grid.columns)), column))
+
+
+def _is_whole(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Boolean)
+
+
+def _names_an_entry(view: Any, index: Any) -> bool:
+    if isinstance(view, Table):
+        return isinstance(index, types.BaseTuple) and len(index) == 2 and all(map(_is_whole, index))
+    return isinstance(view, Row) and _is_whole(index)
+
+
+@type_callable(operator.getitem)
+def _type_read(context: Any) -> Any:
+    def typer(view: Any, index: Any) -> Any:
+        if isinstance(view, Table) and _is_whole(index):
+            return Row(view.grid, view.tag)
+        return types.float64 if _names_an_entry(view, index) else None
+
+    return typer
+
+
+@type_callable(operator.setitem)
+def _type_write(context: Any) -> Any:
+    def typer(view: Any, index: Any, value: Any) -> Any:
+        is_number = isinstance(value, types.Float) or _is_whole(value)
+        return types.none if _names_an_entry(view, index) and is_number and view.tag != "parameters" else None
+
+    return typer
+
+
+@type_callable(len)
+def _type_length(context: Any) -> Any:
+    def typer(view: Any) -> Any:
+        if isinstance(view, _View):
+            return types.literal(view.grid.rows if isinstance(view, Table) else view.grid.columns)
+        return None
+
+    return typer
+
+
+def _indices(context: Any, builder: Any, kind: Any, index: Any) -> list[Any]:
+    parts = zip(cgutils.unpack_tuple(builder, index), kind, strict=True) if not _is_whole(kind) else [(index, kind)]
+    return [context.cast(builder, part, part_kind, types.int64) for part, part_kind in parts]
+
+
+@lower_builtin(operator.getitem, _View, types.Any)
+def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    indices = _indices(context, builder, signature.args[1], arguments[1])
+    if isinstance(signature.return_type, Row):
+        return builder.insert_value(arguments[0], indices[0], 2)
+    entries = Entries(context, builder, signature.args[0], arguments[0])
+    return entries.read(*[entries.row, *indices][-2:])
+
+
+@lower_builtin(operator.setitem, _View, types.Any, types.Any)
+def _write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    entries = Entries(context, builder, signature.args[0], arguments[0])
+    row, column = [entries.row, *_indices(context, builder, signature.args[1], arguments[1])][-2:]
+    entries.write(row, column, context.cast(builder, arguments[2], signature.args[2], types.float64))
+    return context.get_dummy_value()
+
+
+@lower_builtin(len, _View)
+def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return LONG(signature.return_type.literal_value)
+
+
+def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    """A stand-in for `max`, `min` or `sum` over a row, a tuple or several numbers, in Python's own order."""
+
+    @intrinsic
+    def reduce(typing: Any, *given: Any) -> Any:
+        items = given[0] if len(given) == 1 and isinstance(given[0], types.BaseTuple) else given
+        row = items[0] if len(items) == 1 and isinstance(items[0], Row) else None
+        numbers = items[0] if len(items) == 1 and isinstance(items[0], types.BaseTuple) else items
+        if not row and not all(isinstance(number, types.Float) or _is_whole(number) for number in numbers):
+            return None
+        result = types.int64 if not row and all(map(_is_whole, numbers)) else types.float64
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = cgutils.unpack_tuple(builder, arguments[0])
+            if row:
+                entries = Entries(context, builder, row, values[0])
+                total = cgutils.alloca_once(builder, DOUBLE)
+                builder.store(entries.read(entries.row, LONG(0)), total)
+                with cgutils.for_range(builder, LONG(row.grid.columns), start=LONG(1)) as loop:
+                    builder.store(combine(builder, builder.load(total), entries.read(entries.row, loop.index)), total)
+                return builder.load(total)
+            values = values if numbers is items else cgutils.unpack_tuple(builder, values[0])
+            first, *rest = (context.cast(builder, *number, result) for number in zip(values, numbers, strict=True))
+            for value in rest:
+                first = combine(builder, first, value)
+            return first
+
+        return result(types.StarArgTuple.from_types(list(items))), generate
+
+    return reduce
+
+
+def _keeping(relation: str) -> Callable[[Any, Any, Any], Any]:
+    def combine(builder: Any, kept: Any, new: Any) -> Any:
+        compare = builder.fcmp_ordered if new.type == DOUBLE else builder.icmp_signed
+        return builder.select(compare(relation, new, kept), new, kept)
+
+    return combine
+
+
+REDUCTIONS = {
+    "max": _reduction(_keeping(">")),
+    "min": _reduction(_keeping("<")),
+    "sum": _reduction(lambda builder, total, new: (builder.fadd if new.type == DOUBLE else builder.add)(total, new)),
+}
+
+
+@intrinsic(prefer_literal=True)
+def scratch(typing: Any, rows: Any, columns: Any) -> Any:
+    if not isinstance(rows, types.IntegerLiteral) or not isinstance(columns, types.IntegerLiteral):
+        return None
+    grid = Grid(0, rows.literal_value, columns.literal_value, planar=False)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = cgutils.alloca_once(builder, ir.ArrayType(DOUBLE, grid.size), zfill=True)
+        return make_view(builder, grid, builder.bitcast(array, DOUBLE.as_pointer()), LONG(1), LONG(0))
+
+    return Table(grid, "scratch")(rows, columns), generate
+
+
+def grid_maker(grid: Grid) -> Any:
+    """The compiled form of calling a `Grid`."""
+
+    @intrinsic
+    def make(typing: Any, array: Buffer, stride: Any, item: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return make_view(builder, grid, *arguments)
+
+        return Table(grid, array.tag)(array, types.int64, types.int64), generate
+
+    return make

@@ -1,0 +1,98 @@
+"""What a block keeps of the rounds that it has played."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from mas.engine.allocation import tables_of
+from mas.engine.batch import Batch
+from mas.engine.buffers import BlockMemory
+from mas.engine.counters import Counters
+from mas.engine.kernels.pairwise import EARNED
+from mas.engine.parts import Part
+from mas.engine.snapshot import Snapshot
+
+INT32_LIMIT = 2**31 - 1
+
+
+class Notes:
+    def __init__(self, batch: Batch, part: Part, memory: BlockMemory) -> None:
+        self.batch, self.memory, self.counters = batch, memory, Counters.of(batch)
+        times, rows, recorded = batch.timetable, self.counters.rows, len(batch.recorded)
+        self.totals = np.zeros((2, rows, batch.lanes), np.int64)
+        """Before the measured rounds, and within them."""
+        self.series = np.zeros((len(times.bin_ends), rows, len(batch.points)), np.int64)
+        self.traces = np.zeros((len(times.trace_rounds), len(batch.traced), recorded, 1 + batch.design.actions))
+        self.evaluations = np.zeros((len(times.evaluations), 3, batch.lanes), np.int64)
+        self.frames = np.zeros((len(times.frames), memory.seats), np.uint8)
+        self.agent_counts = np.zeros((3, memory.seats, recorded), np.int64)
+        self._point_starts = np.searchsorted(batch.point_of, np.arange(len(batch.points)))
+        self._new = np.zeros((rows, batch.lanes), np.int64)
+        self._agent_rounds, self._max_degree = 0, int(part.degrees.max())
+        self._traced = []
+        own = np.flatnonzero(np.isin(part.seats, batch.traced, kind="table"))
+        for index, cohort in enumerate(memory.cohorts):
+            seats = own[(cohort.first_seat <= own) & (own < cohort.last_seat)]
+            if len(seats):
+                role = batch.design.roles[batch.roles[index]]
+                grid = dict(role.learner.tables).get("q")
+                fits = grid and (grid.rows, grid.columns) == (role.states, role.actions)
+                values = tables_of(cohort, grid, batch.lanes) if grid and fits else None
+                self._traced.append((np.searchsorted(batch.traced, part.seats[seats]), seats, cohort, values))
+
+    def arrays(self) -> Snapshot:
+        """Views, so that a block can resume by writing into them."""
+        self._empty_agent_counts()
+        return {
+            "sum.totals": self.totals,
+            "sum.series": self.series,
+            "sum.traces": self.traces,
+            "sum.evaluations": self.evaluations,
+            "seat.frames": self.frames.T,
+            "seat.counts": self.agent_counts.transpose(1, 2, 0),
+        }
+
+    def collect(self, first: int, last: int) -> None:
+        """Moves the kernel's narrow counts for some rounds of one bin into the totals and the series."""
+        new, lanes, counters, times = self._new, self.batch.lanes, self.counters, self.batch.timetable
+        for index, cohort in enumerate(self.memory.cohorts):
+            start = index * counters.per_cohort
+            for narrow, row in ((cohort.counts, start), (cohort.sums, start + counters.counts)):
+                if len(narrow):
+                    packed = narrow[:, : cohort.pack * lanes]
+                    new[row : row + len(narrow)] = packed.reshape(-1, cohort.pack, lanes).sum(1) if cohort.pack > 1 else packed
+                    narrow.fill(0)
+        new[counters.cohorts * counters.per_cohort :] = self.memory.flag_counts.reshape(-1, lanes)
+        self.memory.flag_counts.fill(0)
+        self.totals[int(last >= times.first_measured)] += new
+        self.series[bisect_left(times.bin_ends, last)] += np.add.reduceat(new, self._point_starts, axis=1)
+        self._agent_rounds += last - first + 1
+        if self._agent_rounds * self._max_degree > INT32_LIMIT // 2:
+            self._empty_agent_counts()
+
+    def _empty_agent_counts(self) -> None:
+        if len(self.batch.recorded):
+            self.agent_counts += self.memory.agent_counts.reshape(3, self.memory.seats, -1)[:, :, self.batch.recorded]
+            self.memory.agent_counts.fill(0)
+        self._agent_rounds = 0
+
+    def _actions(self, seats: np.ndarray, lanes: np.ndarray | int) -> np.ndarray:
+        """Under async, those towards each seat's first neighbour."""
+        memory = self.memory
+        if self.batch.design.schedule == "async":
+            return memory.played.reshape(-1, memory.lanes)[memory.own_ends[memory.offsets[seats]], lanes] % EARNED
+        return memory.actions.reshape(-1, memory.lanes)[seats, lanes]
+
+    def trace(self, sample: int) -> None:
+        lanes = self.batch.recorded
+        for places, seats, cohort, values in self._traced:
+            column = seats[:, None]
+            self.traces[sample, places, :, 0] = self._actions(column, lanes)
+            if values is None:
+                self.traces[sample, places, :, 1:] = np.nan
+            else:
+                states = self.memory.states.reshape(-1, self.memory.lanes)[column, lanes] if values.shape[2] > 1 else 0
+                self.traces[sample, places, :, 1:] = values[column - cohort.first_seat, lanes, states]
+
+    def frame(self, index: int, lane: int) -> None:
+        self.frames[index] = self._actions(slice(self.memory.seats), lane)  # type: ignore[arg-type]

@@ -1,0 +1,19 @@
+"""Compiling ahead of the first round."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mas.engine.adjacency import own_ends
+from mas.engine.design import Design
+from mas.engine.evaluation import compile_evaluation
+from mas.engine.kernels.rounds import compile_rounds
+
+
+def warm_up(designs: Iterable[Design]) -> None:
+    """Compiles the designs' kernels, or loads them from disk. Raises `BadInput` for a rule that cannot compile."""
+    own_ends(np.zeros(0, np.int32), np.zeros(1, np.int64))
+    for design in designs:
+        compile_rounds(design)
+        if design.form == "state":
+            compile_evaluation()

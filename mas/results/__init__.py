@@ -1,0 +1,1 @@
+"""From blocks' counts to tables, and those tables' folder."""

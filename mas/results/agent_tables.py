@@ -1,0 +1,132 @@
+"""The per-agent tables of a finished batch's recorded lanes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mas.engine.batch import Batch
+from mas.engine.buffers import COOPERATED, MUTUAL, PREFERRED
+from mas.engine.design import has_cooperation, state_names
+from mas.engine.seating import Seating
+from mas.engine.snapshot import Snapshot
+from mas.results.metrics import ratio
+from mas.scenario.model import Scenario
+
+
+class AgentTables:
+    def __init__(self, scenario: Scenario, batch: Batch, seating: Seating, arrays: Snapshot) -> None:
+        self.scenario, self.batch, self.seating, self.arrays = scenario, batch, seating, arrays
+        self.points = np.array([numbers.point for numbers in batch.points], np.int32)[batch.point_of[batch.recorded]]
+        self.trials = batch.trials[batch.recorded].astype(np.int32)
+        self.actions = list(scenario.game.action_names())
+        self.roles = [batch.design.roles[role] for role in batch.roles]
+
+    def _keys(self, agents: np.ndarray, repeats: int = 1) -> dict[str, Any]:
+        """The leading columns of a table with `repeats` rows for each recorded lane and agent."""
+        column = np.tile(np.repeat(agents.astype(np.int32), repeats), len(self.trials))
+        per_lane, names = len(agents) * repeats, self.seating.graph.names
+        labels = pd.array(column, "int32[pyarrow]") if names is None else pd.array(names, "str").take(column)
+        return {
+            "point": np.repeat(self.points, per_lane),
+            "trial": np.repeat(self.trials, per_lane),
+            "agent": column,
+            "label": labels.astype("string[pyarrow]").astype("str"),
+        }
+
+    def _by_agent(self, by_seat: np.ndarray) -> np.ndarray:
+        """Sums [seat, lane] over each agent's seats, into a column."""
+        seating = self.seating
+        if seating.edges is seating.graph.edges:
+            return by_seat.T.ravel()
+        return np.concatenate([np.bincount(seating.agent, lane, seating.graph.n) for lane in by_seat.T])
+
+    def _tables(self) -> Iterator[tuple[int, np.ndarray, str, np.ndarray]]:
+        """Each cohort, its seats, and a table's name and values as [seat, lane, row, column]."""
+        for cohort, role in enumerate(self.roles):
+            seats = np.flatnonzero(self.seating.cohort_of == cohort)
+            for name, _ in role.learner.tables:
+                yield cohort, seats, name, self.arrays[f"cohort{cohort}.{name}"]
+
+    def agents(self) -> pd.DataFrame:
+        graph, lanes = self.seating.graph, len(self.trials)
+        columns = self._keys(np.arange(graph.n))
+        columns["group"] = pd.Categorical.from_codes(np.tile(self.seating.group_of, lanes), list(self.scenario.agents))
+        columns["degree"] = np.tile(graph.degrees, lanes)
+        if self.batch.design.form != "state":
+            columns |= self._metrics()
+        return pd.DataFrame(columns | self._final_values(), copy=False)
+
+    def _metrics(self) -> dict[str, np.ndarray]:
+        seating, design, counts = self.seating, self.batch.design, self.arrays["seat.counts"]
+
+        def per_round(by_seat: np.ndarray) -> np.ndarray:
+            return self._by_agent(np.broadcast_to(by_seat[:, None], counts.shape[:2])) * float(self.batch.timetable.measured_rounds)
+
+        metrics, degrees = {}, seating.degrees
+        if has_cooperation(self.scenario):
+            choices = degrees if design.schedule == "async" else np.ones_like(degrees)
+            metrics["cooperation"] = ratio(self._by_agent(counts[:, :, COOPERATED]), per_round(choices))
+            if design.form == "matrix":
+                metrics["mutual_cooperation"] = ratio(self._by_agent(counts[:, :, MUTUAL]), per_round(degrees))
+            prefers = np.array([role.has_preference for role in self.roles])[seating.cohort_of]
+            if prefers.any():
+                preferred = self._by_agent(counts[:, :, PREFERRED] * prefers[:, None])
+                metrics["prefer_cooperation"] = ratio(preferred, per_round(prefers))
+        games = degrees + (design.form == "group" or design.roles[0].self_play)
+        return metrics | {"payoff": ratio(self._by_agent(self.arrays["seat.agent_payoffs"]), per_round(games))}
+
+    def _final_values(self) -> dict[str, np.ndarray]:
+        """Tables of one row become columns. An agent with a table for each neighbour shows their mean."""
+        columns: dict[str, np.ndarray] = {}
+        for _, seats, name, values in self._tables():
+            if values.shape[2] == 1 and values.shape[3] in (1, len(self.actions)):
+                names = [name] if values.shape[3] == 1 else [f"{name}_{action}" for action in self.actions]
+                for index, column in enumerate(names):
+                    if column not in columns:
+                        columns[column] = np.full((self.seating.seats, len(self.trials)), np.nan)
+                    columns[column][seats] = values[:, :, 0, index]
+        seats_each = self._by_agent(np.ones((self.seating.seats, len(self.trials)), np.int8))
+        return {name: ratio(self._by_agent(values), seats_each) for name, values in columns.items()}
+
+    def state_values(self) -> Iterator[pd.DataFrame]:
+        """The Q-values of learners that have several states."""
+        for cohort, seats, name, values in self._tables():
+            if name == "q" and values.shape[2] > 1 and values.shape[3] == len(self.actions):
+                states = pd.array(state_names(self.scenario, self.seating.cohorts[cohort]), "str")
+                columns = self._keys(self.seating.agent[seats], len(states))
+                columns["state"] = states.take(np.tile(np.arange(len(states)), len(seats) * len(self.trials)))
+                yield pd.DataFrame(columns | self._action_columns(values.swapaxes(0, 1)))
+
+    def _action_columns(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        return {f"q_{action}": values[..., index].ravel() for index, action in enumerate(self.actions)}
+
+    def traces(self) -> pd.DataFrame:
+        rounds, samples = self.batch.timetable.trace_rounds, self.arrays["sum.traces"].transpose(2, 1, 0, 3)
+        columns = self._keys(self.seating.agent[self.batch.traced], len(rounds))
+        columns["round"] = np.tile(np.array(rounds, int), samples.shape[0] * samples.shape[1])
+        columns["action"] = pd.array(self.actions, "str").take(samples[..., 0].astype(int).ravel())
+        return pd.DataFrame(columns | self._action_columns(samples[..., 1:]))
+
+    def pair_tables(self) -> dict[str, np.ndarray]:
+        """On a pair, every table of both agents as `point/trial/agent/table`, and in a state game how each plays."""
+        if not self.seating.is_pair:
+            return {}
+        tables = [(seats[0], name, values[0]) for _, seats, name, values in self._tables()]
+        tables += [(seat, "play", policy) for seat, policy in enumerate(self.arrays.get("seat.policy", ()))]
+        return {
+            f"{point}/{trial}/{agent}/{name}": np.array(values[lane])
+            for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
+            for agent, name, values in tables
+        }
+
+    def frames(self) -> dict[str, np.ndarray]:
+        """Every agent's action at some rounds of one trial, and 255 for an agent without neighbours."""
+        seating, rounds = self.seating, self.batch.timetable.frames
+        if self.batch.framed is None or not rounds:
+            return {}
+        actions = np.full((len(rounds), seating.graph.n), 255, np.uint8)
+        firsts = np.flatnonzero(np.diff(seating.agent, prepend=-1))
+        actions[:, seating.agent[firsts]] = self.arrays["seat.frames"][firsts].T
+        return {"rounds": np.array(rounds), "actions": actions, "trial": self.batch.trials[self.batch.framed]}

@@ -1,0 +1,120 @@
+"""The result folder. Its `run.json` says "done" only once every table is whole on disk."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from mas.errors import BadInput
+
+if TYPE_CHECKING:
+    from mas.results.results import Results
+
+FORMAT = 1
+_FRAMES = ("trials", "series", "agents", "traces", "state_values", "evaluation")
+_ARRAYS = ("tables", "frames")
+
+
+def check_free(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} already holds something, and is never overwritten; give --out a new or empty folder")
+
+
+def claim(folder: Path | None, name: str) -> Path:
+    """Makes the folder, by default a new one under results/, and makes sure that no other run takes it too."""
+    stem = f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
+    for attempt in count(1):
+        path = folder or Path("results", stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            check_free(path)
+            path.mkdir(parents=True, exist_ok=True)
+            (path / "run.json").touch(exist_ok=False)
+            break
+        except (BadInput, FileExistsError):
+            if folder or not path.exists():
+                check_free(path)
+                raise BadInput(f"cannot make the folder {path}: a file is in the way") from None
+        except OSError as error:
+            raise BadInput(f"cannot write to {path}: {error.strerror}") from None
+    return path
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[IO[bytes]]:
+    """A file that replaces `path` only once it is whole and on disk."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_run(folder: Path, run: dict[str, Any]) -> None:
+    with atomic(folder / "run.json") as file:
+        file.write(json.dumps(run, indent=2).encode())
+
+
+def read_run(folder: Path) -> dict[str, Any]:
+    try:
+        run = json.loads((folder / "run.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise BadInput(f"{folder} is not a result folder: its run.json cannot be read ({error})") from None
+    if not isinstance(run, dict) or run.get("format") != FORMAT:
+        raise BadInput(f"{folder} is not in format {FORMAT}, the one that this version of mas reads")
+    return run
+
+
+def _inert(cell: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets the leading quote that marks it as text."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def write_tables(folder: Path, results: "Results") -> None:
+    import numpy as np
+
+    with atomic(folder / "summary.csv") as file:
+        summary = results.summary
+        texts = {name: summary[name].map(_inert) for name in results.swept}
+        summary.assign(**texts).rename(columns=_inert).to_csv(file, index=False, lineterminator="\n")
+    for name in _FRAMES:
+        if len(frame := getattr(results, name)) or name in ("agents", "traces"):
+            with atomic(folder / f"{name}.parquet") as file:
+                frame.to_parquet(file, index=False)
+    for name in _ARRAYS:
+        if arrays := getattr(results, name):
+            with atomic(folder / f"{name}.npz") as file:
+                np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_results(folder: str | Path) -> "Results":
+    """The results in a finished run's folder. Nothing in it is run or unpickled."""
+    import numpy as np
+    import pandas as pd
+
+    from mas.results.results import Results
+    from mas.results.summary import summarise
+
+    folder = Path(folder)
+    run = read_run(folder)
+    if run["status"] != "done":
+        raise BadInput(f"the run in {folder} is {run['status']}; finish it with python -m mas.run --resume {folder}")
+    tables: dict[str, Any] = {}
+    for name in _FRAMES:
+        path = folder / f"{name}.parquet"
+        tables[name] = pd.read_parquet(path) if path.exists() or name in _FRAMES[:4] else pd.DataFrame()
+    for name in _ARRAYS:
+        tables[name] = {}
+        if (path := folder / f"{name}.npz").exists():
+            with np.load(path, allow_pickle=False) as arrays:
+                tables[name] = dict(arrays)
+    # The summary is worked out again, because people open the CSV in spreadsheets and save it changed.
+    swept = tables["trials"].drop_duplicates("point")[run["swept"]].reset_index(drop=True)
+    return Results(run=run, summary=summarise(swept, tables["trials"], run["metrics"]), folder=folder, **tables)

@@ -1,0 +1,7 @@
+"""The rules of a model. Importing a rule's module is all that registers it."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,98 @@
+"""What every part of a scenario has in common, and the register of kinds."""
+
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, model_validator
+
+from mas.errors import BadInput, suggestion
+from mas.rules.tables import Table
+
+
+def plain(name: object) -> str:
+    """A name without the differences that typing it can make."""
+    return str(name).strip().casefold().replace("-", "_").replace(" ", "_").replace("'", "")
+
+
+class Section(BaseModel):
+    """A validated, unchanging mapping in a scenario."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        allow_inf_nan=False,
+        arbitrary_types_allowed=True,
+        defer_build=True,
+        extra="forbid",
+        ignored_types=(Table,),
+        populate_by_name=True,
+        use_attribute_docstrings=True,
+        validate_default=True,
+    )
+
+    @classmethod
+    def spelled(cls, data: dict[Any, Any]) -> dict[str, Any]:
+        """The same mapping under the keys' proper spellings."""
+        fields = cls.model_fields
+        if data.keys() <= fields.keys():
+            return data
+        keys = {field.alias or name: name for name, field in fields.items()}
+        names = {plain(key): name for key, name in keys.items()}
+        result = {}
+        for key, value in data.items():
+            name = key if key in fields else names.get(plain(key))
+            if name is None:
+                raise BadInput(f"is an unknown key; {suggestion(key, keys)}", [key])
+            if name in result:
+                raise BadInput("is given twice", [key])
+            result[name] = value
+        return result
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        return cls.read(data, handler)
+
+    @classmethod
+    def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        return handler(cls.spelled(data) if isinstance(data, dict) else data)
+
+
+FAMILIES: dict[str, dict[str, type["Rule"]]] = {}
+"""Every kind of rule, by family and name."""
+
+
+class Rule(Section):
+    """A named piece of a model. Its fields are its keys in a scenario: `class Mine(Learner, kind="mine")`."""
+
+    family: ClassVar[str]
+    kind: ClassVar[str] = ""
+
+    def __init_subclass__(cls, kind: str = "", family: str = "") -> None:
+        super().__init_subclass__()
+        cls.kind = kind
+        if family:
+            cls.family = family
+            FAMILIES[family] = {}
+        if kind:
+            known = FAMILIES[cls.family].get(plain(kind))
+            if known and known.__module__.startswith("mas.rules."):
+                raise BadInput(f'the {cls.family} "{kind}" is built in; give {cls.__name__} another kind')
+            FAMILIES[cls.family][plain(kind)] = cls
+
+    @classmethod
+    def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        if Rule not in cls.__bases__ or isinstance(data, Rule):
+            return super().read(data, handler)
+        kinds = FAMILIES[cls.family]
+        parameters = dict(data) if isinstance(data, dict) else {"kind": data}
+        key = next((key for key in parameters if plain(key) == "kind"), None)
+        if key is None:
+            raise BadInput(f"needs a kind; choose from {', '.join(kinds)}")
+        kind = parameters.pop(key)
+        if plain(kind) not in kinds:
+            raise BadInput(f'is the unknown {cls.family} "{kind}"; {suggestion(kind, kinds)}', [key])
+        return kinds[plain(kind)].model_validate(parameters)  # type: ignore[return-value]
+
+    @classmethod
+    def defines(cls, method: str) -> bool:
+        """Whether this rule overrides a method of its family."""
+        return sum(method in vars(parent) for parent in cls.__mro__) > 1

@@ -1,0 +1,78 @@
+"""What the engine shows to a rule."""
+
+from typing import NamedTuple
+
+COOPERATE, DEFECT = 0, 1
+NONE = -1
+"""In place of an action that does not exist here."""
+
+
+class Option(NamedTuple):
+    """One action, for an exploration to weigh."""
+
+    action: int
+    actions: int
+    """How many there are."""
+    greedy: float
+    """Its probability without exploration."""
+    value: float
+    best: float
+    """The highest value in this state."""
+
+
+class Outcome(NamedTuple):
+    """One game from one player's side, for a shaping to reward."""
+
+    action: int
+    their_action: int
+    payoff: float
+    their_payoff: float
+    state: int
+    all_cooperated: bool
+    """Whether every agent played the first action this round. Only for a shaping that sets `sees_everyone`."""
+
+
+class Seen(NamedTuple):
+    """What an agent has just seen, for an observation to turn into its next state."""
+
+    state: int
+    action: int
+    their_action: int
+    """NONE where it played several neighbours at once."""
+    cooperators: int
+    neighbours: int
+
+
+class Neighbourhood(NamedTuple):
+    """One group game: a host and its neighbours."""
+
+    size: int
+    players: int
+    """Those who take part."""
+    pot: float
+    """The sum of their stakes."""
+
+
+class Step(NamedTuple):
+    """One experience, for a learner to learn from or a metric to score."""
+
+    state: int
+    action: int
+    their_action: int
+    """NONE where it played several neighbours at once."""
+    payoff: float
+    """The game's, without shaping."""
+    reward: float
+    next_state: int
+    over: bool
+    """The game ended, so nothing follows `next_state`."""
+    next_action: int
+    """Only for a learner that sets `looks_ahead`."""
+    model_action: int
+    """Only for a learner that sets `role_model`."""
+    model_payoff: float
+    imagined: bool
+    """A mirrored or borrowed copy of the real step, which comes first."""
+    round: int
+    draw: float
+    """Uniform in [0, 1)."""

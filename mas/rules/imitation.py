@@ -1,0 +1,47 @@
+"""Agents that copy their neighbours."""
+
+from mas.rules.events import Step
+from mas.rules.learners import Learner
+from mas.rules.maths import exp
+from mas.rules.parameters import Temperature
+from mas.rules.tables import Table, one_cell
+
+_UNDECIDED = -1.0
+
+
+class Imitator(Learner):
+    """Keeps its action, or takes its role model's with the chance that `adopts` gives. It starts at random."""
+
+    strategy = Table(one_cell, initial=_UNDECIDED)
+
+    def adopts(self, payoff: float, model_payoff: float) -> float:
+        raise NotImplementedError
+
+    def probability(self, state: int, action: int) -> float:
+        return 1.0 if self.strategy[0, 0] == action or self.strategy[0, 0] == _UNDECIDED else 0.0
+
+    def learn(self, step: Step) -> None:
+        # Noise changes what is played, not the strategy behind it.
+        kept = step.action if self.strategy[0, 0] == _UNDECIDED else self.strategy[0, 0]
+        self.strategy[0, 0] = step.model_action if step.draw < self.adopts(step.payoff, step.model_payoff) else kept
+
+
+class BestNeighbour(Imitator, kind="best_neighbour"):
+    """Copies its best-paid neighbour, if that one earned more than itself (Nowak and May 1992)."""
+
+    role_model = "best"
+
+    def adopts(self, payoff: float, model_payoff: float) -> float:
+        return 1.0 if model_payoff > payoff else 0.0
+
+
+class Fermi(Imitator, kind="fermi"):
+    """Copies a random neighbour, the more readily the more it earned (Szabó and Tőke 1998)."""
+
+    role_model = "random"
+
+    K: Temperature = 0.1
+    """The noise: the payoff gap at which the odds of copying are e to 1."""
+
+    def adopts(self, payoff: float, model_payoff: float) -> float:
+        return 1 / (1 + exp((payoff - model_payoff) / self.K))

@@ -1,0 +1,94 @@
+"""What a learner is."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, TypeAdapter, model_validator
+
+from mas.errors import BadInput
+from mas.rules.base import Rule, Section
+from mas.rules.events import Step
+from mas.rules.parameters import Number
+from mas.rules.tables import Setting, Table
+
+
+class Learner(Rule, family="learner"):
+    """How an agent acts and changes. It defines `probability` or `act`, or else has a table `q` and is greedy on it.
+
+    Those methods and `learn` are compiled. Within them, a `Table` attribute is the agent's own table.
+    """
+
+    per_neighbour: ClassVar[bool] = False
+    """It keeps its tables, and acts, apart for each neighbour."""
+    looks_ahead: ClassVar[bool] = False
+    """It chooses its next action before it learns, and finds it in `step.next_action`."""
+    role_model: ClassVar[Literal["best", "random"] | None] = None
+    """The neighbour whose action and payoff it finds in `step.model_action` and `step.model_payoff`."""
+    ignores_state: ClassVar[bool] = False
+    """Its choice depends on nothing that happens, so in a state game it can send many steps' actions at once."""
+
+    def probability(self, state: int, action: int) -> float:
+        """The chance of an action before exploration."""
+        return 1.0 if action == self.act(state) else 0.0
+
+    def act(self, state: int) -> int:
+        raise NotImplementedError
+
+    def learn(self, step: Step) -> None:
+        pass
+
+    def check(self, setting: Setting) -> None:
+        """Raises `BadInput` if this learner makes no sense in `setting`."""
+
+    @classmethod
+    def is_greedy(cls) -> bool:
+        return not (cls.defines("probability") or cls.defines("act"))
+
+    @classmethod
+    def tables(cls) -> dict[str, Table]:
+        members = {name: value for parent in reversed(cls.__mro__) for name, value in vars(parent).items()}
+        return {name: value for name, value in members.items() if isinstance(value, Table)}
+
+
+class Uniform(Section):
+    """A draw between two ends, new for each value, agent and trial."""
+
+    uniform: tuple[Number, Number]
+
+    @model_validator(mode="after")
+    def _ascends(self) -> Self:
+        if self.uniform[0] > self.uniform[1]:
+            raise BadInput(f"must be [low, high], but is {list(self.uniform)}", ["uniform"])
+        return self
+
+
+_NUMBER: TypeAdapter[float] = TypeAdapter(Number, config={"allow_inf_nan": False, "defer_build": True})
+
+
+def _read_initial(value: Any) -> Any:
+    if isinstance(value, dict | Uniform):
+        return Uniform.model_validate(value)
+    if isinstance(value, list | tuple):
+        return tuple(map(_NUMBER.validate_python, value))
+    return _NUMBER.validate_python(value)
+
+
+class ExperienceLearner(Learner):
+    """A learner that can, in a state game, also learn from steps that it might have taken."""
+
+    symmetry: bool = False
+    """Also learn from the mirror image of each step."""
+    opponent_moves: bool = False
+    """Also learn from the opponent's step as if it were one's own."""
+
+
+class ValueLearner(ExperienceLearner):
+    """A learner with a value for each state and action, in `self.q`."""
+
+    initial: Annotated[float | tuple[float, ...] | Uniform, BeforeValidator(_read_initial)] = 0.0
+    """The first values: a number, one per action, or {uniform: [low, high]}."""
+
+    q = Table(initial=lambda learner, _: learner.initial)
+
+    def check(self, setting: Setting) -> None:
+        if isinstance(self.initial, tuple) and len(self.initial) != setting.actions:
+            raise BadInput(f"needs a value for each of {setting.actions} actions, but has {len(self.initial)}", ["initial"])

@@ -1,0 +1,87 @@
+"""What a topology is, and the ones that are spelled out edge by edge."""
+
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BeforeValidator, ModelWrapValidatorHandler
+
+from mas.rules.base import Rule
+from topologies import Graph
+from topologies.paper import paper_graph
+
+Label = Annotated[str, BeforeValidator(str)]
+
+
+class Topology(Rule, family="topology"):
+    """Who plays whom. `build` is ordinary Python, and may return a `Graph`, a NetworkX graph or pairs of labels."""
+
+    is_random: ClassVar[bool] = False
+
+    def build(self, seed: int) -> Any:
+        raise NotImplementedError
+
+    @property
+    def resamples(self) -> bool:
+        """Whether each trial has a graph of its own."""
+        return False
+
+    def graph_seed(self, scenario_seed: int, trial: int) -> int:
+        """The seed of a trial's graph. Trials with the same seed share one graph."""
+        return scenario_seed if self.is_random else 0
+
+    def graph(self, seed: int) -> Graph:
+        return as_graph(self.build(seed))
+
+    @classmethod
+    def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        if isinstance(data, Graph) or hasattr(data, "adj"):
+            data = Given(given=as_graph(data))
+        return super().read(data, handler)
+
+
+def as_graph(graph: Any) -> Graph:
+    if isinstance(graph, Graph):
+        return graph
+    return Graph.from_networkx(graph) if hasattr(graph, "adj") else Graph.from_labels(graph)
+
+
+class Given(Topology):
+    """A graph that was passed as an object."""
+
+    given: Graph
+
+    def build(self, seed: int) -> Graph:
+        return self.given
+
+
+class Edges(Topology, kind="edges"):
+    """Any graph, as pairs of labels."""
+
+    edges: tuple[tuple[Label, Label], ...]
+
+    def build(self, seed: int) -> Any:
+        return self.edges
+
+
+class _Named(Topology):
+    def build(self, seed: int) -> Graph:
+        return paper_graph(self.kind)
+
+
+class Pair(_Named, kind="pair"):
+    """Two agents."""
+
+
+class Triangle(_Named, kind="triangle"):
+    """Three agents, all joined."""
+
+
+class Ring4(_Named, kind="ring4"):
+    """Four agents in a ring."""
+
+
+class Diamond(_Named, kind="diamond"):
+    """Four agents in a ring, with one chord."""
+
+
+class Complete4(_Named, kind="complete4"):
+    """Four agents, all joined."""

@@ -1,0 +1,1 @@
+"""Scenarios: typed models, the YAML layer over them, and sweeps."""

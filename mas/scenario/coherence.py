@@ -1,0 +1,112 @@
+"""Refuses parts of a scenario that are each valid but make no sense together. None of this needs the graph."""
+
+import math
+
+from mas.errors import BadInput, suggestion
+from mas.rules.base import plain
+from mas.rules.games import GroupGame, MatrixGame, StateGame
+from mas.rules.observations import NoObservation
+from mas.scenario.messages import under
+from mas.scenario.model import Group, Scenario
+
+MAX_ACTIONS = 100
+
+
+def check_coherence(scenario: Scenario) -> None:
+    _check_game(scenario)
+    _check_measure(scenario)
+    for name, group in scenario.agents.items():
+        with under("agents", name):
+            _check_learner(scenario, group)
+            _check_senses(scenario, group)
+            first_action_odds(scenario, group)
+    if len(rest := [name for name, group in scenario.agents.items() if group.takes_the_rest]) > 1:
+        raise BadInput(f"overlaps with {rest[0]}: give all groups but one nodes, share or hubs", ["agents", rest[1]])
+
+
+def first_action_odds(scenario: Scenario, group: Group) -> list[float] | None:
+    """The probability of each action in round 1, where the group sets it."""
+    if group.first_action is None:
+        return None
+    names = scenario.game.action_names()
+    if group.first_action == "random":
+        return [1 / len(names)] * len(names)
+    odds = {group.first_action: 1.0} if isinstance(group.first_action, str) else group.first_action
+    numbers = {plain(name): number for number, name in enumerate(names)}
+    result = [0.0] * len(names)
+    for name, probability in odds.items():
+        if plain(name) not in numbers:
+            raise BadInput(f'names the unknown action "{name}"; {suggestion(name, [*names, "random"])}', ["first_action"])
+        result[numbers[plain(name)]] = probability
+    if not math.isclose(sum(result), 1):
+        raise BadInput(f"must add up to 1, but adds up to {sum(result):g}", ["first_action"])
+    return result
+
+
+def _check_game(scenario: Scenario) -> None:
+    game, schedule = scenario.game, scenario.schedule
+    names = game.action_names()
+    if not 2 <= len(set(names)) == len(names) <= MAX_ACTIONS:
+        raise BadInput(f"needs 2 to {MAX_ACTIONS} actions with different names, but has {list(names)}", ["game"])
+    if isinstance(game, StateGame):
+        if schedule != "sync":
+            raise BadInput(f"must be sync for {game.kind}, whose players move at once, but is {schedule}", ["schedule"])
+    elif scenario.evaluate is not None:
+        raise BadInput(f"needs a game that can be won, such as soccer, but the game is {game.kind}", ["evaluate"])
+    if schedule == "async" and (isinstance(game, GroupGame) or (isinstance(game, MatrixGame) and game.self_play)):
+        what = "a group game" if isinstance(game, GroupGame) else "self_play"
+        raise BadInput(f"async plays one edge at a time, but {what} is not on an edge; use sync", ["schedule"])
+
+
+def _check_measure(scenario: Scenario) -> None:
+    measure, rounds = scenario.measure, scenario.rounds
+    if scenario.first_measured > rounds:
+        mend = f"--set measure.from_round={rounds * 3 // 4 + 1}"
+        problem = f"must be at most rounds ({rounds:,}), but is {measure.from_round:,}; for the last quarter add {mend}"
+        raise BadInput(problem, ["measure", "from_round"])
+    if measure.require_bonus:
+        path, mend = ["measure", "require_bonus"], "add --set measure.require_bonus=false"
+        if all(group.shaping is None for group in scenario.agents.values()):
+            raise BadInput(f"needs a shaping, but no group has one; {mend}", path)
+        if scenario.first_measured == 1:
+            raise BadInput(f"needs rounds before the measured ones, but all are measured; {mend}", path)
+    for trial in scenario.record.trials if isinstance(scenario.record.trials, tuple) else ():
+        if not trial.isdecimal() or int(trial) >= scenario.trials:
+            raise BadInput(f"must list trials from 0 to {scenario.trials - 1}, but has {trial}", ["record", "trials"])
+
+
+def _check_learner(scenario: Scenario, group: Group) -> None:
+    game, learner, schedule = scenario.game, group.learner, scenario.schedule
+
+    def refuse(reason: str) -> BadInput:
+        return BadInput(f"{learner.kind} {reason}", ["learner"])
+
+    if learner.is_greedy() and "q" not in learner.tables():
+        raise refuse("must define probability or act, or have a table q")
+    if group.exploration.needs_values and not learner.is_greedy():
+        raise BadInput(f"{group.exploration.kind} weighs values, but {learner.kind} does not act on any", ["exploration"])
+    if learner.per_neighbour and not isinstance(game, MatrixGame):
+        raise refuse(f"answers each neighbour apart, which {game.kind} does not allow")
+    if learner.per_neighbour and (schedule == "random_sequential" or getattr(game, "self_play", False)):
+        raise refuse("answers each neighbour apart, so it has no one action for self_play or random_sequential")
+    if learner.role_model:
+        if schedule == "async" or isinstance(game, StateGame):
+            raise refuse("compares whole rounds' payoffs on a network; use it under sync or random_sequential")
+        if apart := next((other for other in scenario.agents.values() if other.learner.per_neighbour), None):
+            raise refuse(f"cannot copy {apart.learner.kind}, which has no one action")
+    for option, symmetry in (("symmetry", "mirror"), ("opponent_moves", "swap")):
+        if getattr(learner, option, False) and not (isinstance(game, StateGame) and game.defines(symmetry)):
+            raise BadInput(f"needs a state game with that symmetry, but the game is {game.kind}", ["learner", option])
+
+
+def _check_senses(scenario: Scenario, group: Group) -> None:
+    game, shaping, observation, schedule = scenario.game, group.shaping, group.observation, scenario.schedule
+    if shaping and isinstance(game, GroupGame):
+        raise BadInput(f"rewards games of two, but {game.kind} is a group game", ["shaping"])
+    if shaping and shaping.sees_everyone and (schedule != "sync" or isinstance(game, StateGame)):
+        problem = f"{shaping.kind} needs all agents of a network to act at once, as under sync, but this is {schedule}"
+        raise BadInput(f"{problem}; use mutual_cooperation", ["shaping"])
+    if isinstance(game, StateGame) and not isinstance(observation, NoObservation):
+        raise BadInput(f"cannot be set: in {game.kind} a player's state is the game's", ["observation"])
+    if observation.needs_all_neighbours and (schedule == "async" or group.learner.per_neighbour):
+        raise BadInput(f"{observation.kind} needs all neighbours to be played at once, as under sync", ["observation"])

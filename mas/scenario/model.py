@@ -1,0 +1,160 @@
+"""A scenario, as Python objects."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+
+from mas.errors import BadInput
+from mas.rules.base import Section, plain
+from mas.rules.exploration import Exploration, Greedy
+from mas.rules.games import Game
+from mas.rules.learners import Learner
+from mas.rules.metrics import Metric
+from mas.rules.observations import NoObservation, Observation
+from mas.rules.parameters import Count, Limits, Probability, Seed, one_of
+from mas.rules.shaping import Shaping
+from mas.rules.topologies import Label, Topology
+from mas.scenario.sweep import Axis
+
+PLACEMENTS = ("auto", "per-agent", "shards", "trials", "local")
+SCHEDULES = ("sync", "async", "random_sequential")
+MAX_ROUNDS = 2**31 - 1
+MAX_TRIALS = 10**8
+
+Share = Annotated[float, Limits(above=0, at_most=1)]
+Round = Annotated[int, Limits(at_least=1, at_most=MAX_ROUNDS)]
+
+
+def read_placement(name: Any) -> str:
+    return one_of(*map(plain, PLACEMENTS)).func(name).replace("_", "-")  # type: ignore[call-arg]
+
+
+def _none_by_name(value: Any) -> Any:
+    return None if isinstance(value, str) and plain(value) == "none" else value
+
+
+def _count_or_list(value: Any) -> Any:
+    if isinstance(value, str) and plain(value) == "all":
+        return "all"
+    if isinstance(value, list | tuple | range):
+        return tuple(map(str, value))
+    if isinstance(value, bool) or not isinstance(value, int) or value < 0:
+        raise BadInput(f'must be a count, a list or "all", but is {value}')
+    return value
+
+
+Selection = Annotated[int | tuple[str, ...] | Literal["all"], BeforeValidator(_count_or_list)]
+
+
+class Group(Section):
+    """Agents that follow the same rules. Of several groups, all but one need `nodes`, `share` or `hubs`."""
+
+    learner: Learner
+    exploration: Exploration = Field(default_factory=Greedy)
+    shaping: Annotated[Shaping | None, BeforeValidator(_none_by_name)] = None
+    observation: Observation = Field(default_factory=NoObservation)
+    first_action: str | dict[Label, Probability] | None = None
+    """What to play in round 1: an action's name, "random", or a probability by name."""
+    nodes: tuple[Label, ...] | None = None
+    """The labels of its agents."""
+    share: Probability | None = None
+    """Its share of all agents, drawn with the scenario's seed: the same in every trial."""
+    hubs: Annotated[float, Limits(above=0)] | None = None
+    """The agents of highest degree: a count, or below 1 a share."""
+
+    @model_validator(mode="after")
+    def _is_placed_one_way(self) -> Self:
+        if sum(way is not None for way in (self.nodes, self.share, self.hubs)) > 1:
+            raise BadInput("takes only one of nodes, share and hubs")
+        return self
+
+    @property
+    def takes_the_rest(self) -> bool:
+        return self.nodes is None and self.share is None and self.hubs is None
+
+
+class Measure(Section):
+    """Which rounds and trials the summary covers."""
+
+    last: Share | None = None
+    """Measure this share of the rounds, at the end."""
+    from_round: Round | None = None
+    """Measure from this round on. Rounds count from 1."""
+    require_bonus: bool = False
+    """Leave out the trials in which no bonus condition held before the measured rounds."""
+    headline: str | None = None
+    """The metric to lead with. By default cooperation, where the game has it."""
+    metrics: tuple[Metric, ...] = ()
+    """Further metrics, from plug-ins."""
+
+    @model_validator(mode="after")
+    def _has_one_start(self) -> Self:
+        if self.last is not None and self.from_round is not None:
+            raise BadInput("takes last or from_round, not both; remove one with --set measure.last=null")
+        return self
+
+
+class Record(Section):
+    """What goes into the per-agent tables."""
+
+    trials: Selection = 1
+    """The first so many trials, a list of them (from 0), or all."""
+    agents: Selection = 8
+    """Whose traces to keep: the first so many agents, a list of labels, or all."""
+    every: Round | None = None
+    """The rounds between samples of the traces. By default, enough to keep the table small."""
+
+
+class Evaluate(Section):
+    """Games with learning frozen, in a state game."""
+
+    games: Annotated[int, Limits(at_least=1, at_most=10**7)] = 1000
+    at: tuple[Annotated[int, Limits(at_least=0)], ...] | None = None
+    """The steps after which to evaluate. By default 0 and the powers of ten. The end is always included."""
+    explore: bool = True
+    """Explore at the current rate, or else play greedily."""
+
+
+class Scenario(Section):
+    """Everything that decides a run's numbers."""
+
+    description: Label = ""
+    plugins: tuple[Path, ...] = ()
+    """Python files that define further rules. They run as code."""
+    game: Game
+    topology: Topology
+    schedule: Annotated[Literal["sync", "async", "random_sequential"], one_of(*SCHEDULES)] = "sync"
+    payoffs: Annotated[Literal["sum", "mean"], one_of("sum", "mean")] = "sum"
+    """How an agent combines the games that it plays at once."""
+    agents: dict[Label, Group] = Field(min_length=1)
+    rounds: Round
+    trials: Annotated[int, Limits(at_least=1, at_most=MAX_TRIALS)] = 1
+    seed: Seed = 0
+    measure: Measure = Field(default_factory=Measure)
+    record: Record = Field(default_factory=Record)
+    evaluate: Evaluate | None = None
+    placement: Annotated[str, BeforeValidator(read_placement)] = "auto"
+    sweep: dict[Label, Axis] = Field(default_factory=dict)
+    """Runs the product of all entries."""
+
+    _source: Any = PrivateAttr(None)
+    """The file that it was read from, to put a line number on later errors."""
+
+    @property
+    def name(self) -> str:
+        return self._source.name if self._source else "scenario"
+
+    @property
+    def first_measured(self) -> int:
+        if self.measure.last is not None:
+            return self.rounds - max(1, round(Decimal(repr(self.measure.last)) * self.rounds)) + 1
+        return self.measure.from_round or 1
+
+    @property
+    def evaluation_rounds(self) -> list[int]:
+        if self.evaluate is None:
+            return []
+        steps = self.evaluate.at if self.evaluate.at is not None else (0, *(10**power for power in range(1, 10)))
+        return sorted({step for step in steps if step < self.rounds} | {self.rounds})

@@ -1,0 +1,58 @@
+"""A sweep's points, each a whole scenario."""
+
+import math
+from itertools import product
+from typing import Any, NamedTuple
+
+from mas.errors import BadInput
+from mas.rules.base import Section, plain
+from mas.scenario.coherence import check_coherence
+from mas.scenario.messages import located
+from mas.scenario.model import Scenario
+from mas.scenario.paths import to_data, with_value
+from mas.scenario.sweep import MAX_POINTS, settings
+from mas.scenario.yaml_text import dump
+
+_FIXED = ("sweep", "plugins", "placement", "description")
+
+
+class Point(NamedTuple):
+    swept: dict[str, Any]
+    """Its value on each axis, as the results show it."""
+    scenario: Scenario
+
+
+def points(scenario: Scenario) -> list[Point]:
+    """Every point, checked, with the sweep's last entry changing fastest."""
+    axes = [[(_label(value), paths) for value, paths in settings(*entry)] for entry in scenario.sweep.items()]
+    with located(scenario._source):
+        if (count := math.prod(map(len, axes))) > MAX_POINTS:
+            raise BadInput(f"has {count:,} points, but may have at most {MAX_POINTS:,}", ["sweep"])
+        for name, axis in zip(scenario.sweep, axes, strict=True):
+            if fixed := next((path for _, paths in axis for path in paths if plain(path.split(".")[0]) in _FIXED), None):
+                raise BadInput(f"cannot vary {fixed}, which is the same for a whole run", ["sweep", name])
+    base = {name: getattr(scenario, name) for name in scenario.model_fields_set - {"sweep"}}
+    result = []
+    for position in product(*axes):
+        swept = {name: label for name, (label, _) in zip(scenario.sweep, position, strict=True)}
+        changes = [change for _, paths in position for change in paths.items()]
+        with located(scenario._source, swept):
+            data = base
+            # Outer paths go first, so that one axis can choose a rule and another vary it.
+            for path, value in sorted(changes, key=lambda change: change[0].count(".")):
+                data = with_value(data, path, value)
+            point = Scenario.model_validate(data)
+            check_coherence(point)
+        result.append(Point(swept, point))
+    return result
+
+
+def _label(value: Any) -> Any:
+    data = to_data(value, defaults=False)
+    if isinstance(data, dict) and len(data) == 1 and "kind" in data:
+        return data["kind"]
+    if isinstance(data, dict | list):
+        return dump(data, inline=True).strip()
+    if isinstance(data, Section):
+        return type(data).__name__
+    return "none" if data is None else data if isinstance(data, int | float) else str(data)
