@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the commands start quickly.
 _MODULES = {
-    "mas.api": ("simulate",),
+    "mas.api": ("resume", "simulate"),
     "mas.errors": ("BadInput", "RunFailed"),
     "mas.interactive": ("start",),
     "mas.results.folder": ("read_results",),
@@ -30,7 +30,7 @@ _MODULES = {
     "mas.scenario.model": ("Evaluate", "Group", "Measure", "Record", "Scenario"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = sorted(_HOMES)  # noqa: PLE0605
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

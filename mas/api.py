@@ -50,7 +50,12 @@ def plan(scenario: Scenario, placement: str | None, actors: int | None) -> tuple
 
 
 def carry_out(
-    study: Study, placement: Placement, address: str | None, folder: Path | None, progress: Progress | None, started: float
+    study: Study,
+    placement: Placement,
+    address: str | None,
+    folder: Path | None,
+    progress: Progress | None,
+    started: float,
 ) -> "Results":
     run, work, done = _describe(study, placement), sum(family.cell_rounds for family in study.families), 0
 
@@ -132,6 +137,6 @@ def _describe(study: Study, placement: Placement) -> dict[str, Any]:
         "agents": max(family.agents for family in study.families),
         "edges": max(family.edges for family in study.families),
         "agent_updates": study.updates,
-        "notes": list(dict.fromkeys(note for family in study.families for note in family.notes)),
+        "notes": study.notes,
         "seconds": {"startup": None, "simulate": None, "total": None},
     }

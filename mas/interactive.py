@@ -19,7 +19,9 @@ class Simulation:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self._study = scenario, Study(scenario)
         if len(self._study.points) > 1 or (scenario.topology.resamples and scenario.trials > 1):
-            raise BadInput("mas.start holds one point on one graph; pin the swept paths with mas.load(name, {path: value})")
+            raise BadInput(
+                "mas.start holds one point on one graph; pin the swept paths with mas.load(name, {path: value})"
+            )
         self._rows = np.arange(self._study.rows)
         self._batch, self._seating = self._study.batch(self._rows)
         self._parts = cut(self._seating)
@@ -49,7 +51,9 @@ class Simulation:
 
     def step(self, rounds: int = 1) -> None:
         if not 0 <= rounds <= (left := self.scenario.rounds - self.round):
-            raise BadInput(f"cannot play {rounds:,} rounds: {left:,} of the scenario's {self.scenario.rounds:,} are left")
+            raise BadInput(
+                f"cannot play {rounds:,} rounds: {left:,} of the scenario's {self.scenario.rounds:,} are left"
+            )
         if self._q is not None:
             self._copy_values(self._q, into_block=True)
         self._block.advance(self.round + rounds)

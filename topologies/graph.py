@@ -26,6 +26,8 @@ class Graph:
     """Each node's label, or None where the labels are 0 to n - 1."""
     notes: tuple[str, ...] = ()
     """What was done to make the input a simple undirected graph."""
+    side: int | None = None
+    """Of a square lattice, whose nodes are numbered row by row."""
 
     @cached_property
     def degrees(self) -> np.ndarray:

@@ -13,7 +13,9 @@ from mas.results.ledger import Ledger
 
 def coordinate(study: Study, placement: Placement, crew: Crew, ledger: Ledger, played: Callable[[int], None]) -> None:
     """Plays all that is pending in the ledger. `played` is told of each further share of the work, in cell-rounds."""
-    jobs: Iterator[Job] = (Job(rows, *study.batch(rows)) for _, rows in study.split(ledger.pending.copy(), placement.lanes))
+    jobs: Iterator[Job] = (
+        Job(rows, *study.batch(rows)) for _, rows in study.split(ledger.pending.copy(), placement.lanes)
+    )
     cut = lru_cache(1)(placement.cut)
     teams = [Team(crew, members, cut) for members in placement.teams(crew.size)]
     for team, job in zip(teams, jobs, strict=False):

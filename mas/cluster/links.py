@@ -31,7 +31,7 @@ class SocketLinks:
         self._connections: dict[int, Connection] = {}
         self._sender = ThreadPoolExecutor(1024)
         self._sending: dict[int, Future[None]] = {}
-        self.address: Address = self._listener.address  # type: ignore[assignment]
+        self.address: Address = self._listener.address
 
     def connect(self, index: int, peers: Iterable[int], addresses: Mapping[int, Address]) -> None:
         """Calls the peers numbered below `index`, and answers the others."""

@@ -75,7 +75,9 @@ class Placement:
     def memory(self, study: Study) -> int:
         """An estimate of the bytes needed on all machines together, beyond Ray's own."""
         blocks = 1 if self.cuts_graph else self.actors
-        largest = max(blocks * _block_bytes(family, self.lanes(family)) + _graph_bytes(family) for family in study.families)
+        largest = max(
+            blocks * _block_bytes(family, self.lanes(family)) + _graph_bytes(family) for family in study.families
+        )
         recorded = sum(_recorded_bytes(family) for family in study.families)
         return largest + recorded + 250 * study.rows + ACTOR_BYTES * (1 + self.actors * (self.name != "local"))
 
@@ -105,11 +107,15 @@ def place(study: Study, name: str | None, actors: int | None, machine: Machine) 
     if name == "auto":
         name, reason = _choose(study, actors, machine)
     agents = max(family.agents for family in study.families)
-    if name in ("per-agent", "shards") and any(family.design.schedule == "random_sequential" for family in study.families):
+    if name in ("per-agent", "shards") and any(
+        family.design.schedule == "random_sequential" for family in study.families
+    ):
         raise BadInput(f"random_sequential updates one agent at a time, so {name} cannot share it; use trials or local")
     if name == "per-agent":
         if agents > (limit := min(PER_AGENT_LIMIT, machine.memory // ACTOR_BYTES)):
-            raise BadInput(f"per-agent needs a process for each of {agents:,} agents, but {limit:,} fit here; use shards")
+            raise BadInput(
+                f"per-agent needs a process for each of {agents:,} agents, but {limit:,} fit here; use shards"
+            )
         if actors not in (None, agents):
             raise BadInput(f"per-agent has one actor for each of {agents} agents, so --actors cannot be {actors}")
         count = agents
@@ -118,7 +124,9 @@ def place(study: Study, name: str | None, actors: int | None, machine: Machine) 
     placement = Placement(name, count, reason)
     if (needed := placement.memory(study)) > machine.memory:
         advice = "use fewer trials, agents or recorded trials, or a larger cluster"
-        raise BadInput(f"this run needs about {needed / 1e9:,.1f} GB, but {machine.memory / 1e9:,.1f} GB is free; {advice}")
+        raise BadInput(
+            f"this run needs about {needed / 1e9:,.1f} GB, but {machine.memory / 1e9:,.1f} GB is free; {advice}"
+        )
     return placement
 
 

@@ -13,3 +13,16 @@ def own_ends(ends: np.ndarray, offsets: np.ndarray) -> np.ndarray:
             grouped[places[ends[end]]] = end
             places[ends[end]] += 1
     return grouped
+
+
+@numba.njit(cache=True)
+def followers(neighbours: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """How many of the next seats each have their predecessor's neighbours shifted by one, as in a lattice or ring."""
+    counts = np.zeros(len(offsets) - 1, np.uint8)
+    for seat in range(len(counts) - 2, -1, -1):
+        degree = offsets[seat + 1] - offsets[seat]
+        follows = offsets[seat + 2] - offsets[seat + 1] == degree
+        for place in range(offsets[seat], offsets[seat] + degree * follows):
+            follows &= neighbours[place + degree] == neighbours[place] + 1
+        counts[seat] = min(counts[seat + 1] + 1, 255) * follows
+    return counts

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from mas.engine import draws
-from mas.engine.adjacency import own_ends
+from mas.engine.adjacency import followers, own_ends
 from mas.engine.batch import Batch
-from mas.engine.buffers import FLAGS, NO_ACTION, TILE, BlockMemory, CohortMemory
+from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, TILE, BlockMemory, CohortMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels import rates
 from mas.engine.kernels.asynchronous import NOBODY
@@ -20,7 +20,7 @@ from mas.engine.world import world_of
 from mas.rules.games import StateGame
 from mas.rules.learners import Uniform
 
-WINDOW = 128
+WINDOW = 256
 WINDOW_TABLE_BYTES = 400_000
 FLAG_ROWS = 256
 """The rounds between two unions of a cut block's flags."""
@@ -41,7 +41,7 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
     cells, all_cells = seats * lanes, len(part.degrees) * lanes
     entries = sum(design.roles[role].table_entries for role in batch.roles)
     window = min(lanes, WINDOW, max(WINDOW_TABLE_BYTES // (8 * entries + 1), 4))
-    pack = TILE // lanes if window == lanes and lanes <= WINDOW // 2 else 1
+    pack = TILE // lanes if window == lanes and lanes <= TILE // 2 else 1
     by_lane = lane_keys(batch)
     keys = draws.subkeys(by_lane, part.identity[:, None])
     offsets = np.concatenate([[0], np.cumsum(part.degrees[:seats], dtype=np.int64)])
@@ -73,14 +73,16 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
         "states": cells * has_states,
         "payoffs": all_cells * design.roles[0].stores_payoffs,
         "pools": POOL * all_cells * (design.form == "group"),
+        "lots": TILE,
+        "avoids": TILE,
+        "rewards": TILE,
         "tally": design.actions * TILE,
         "models": 2 * TILE,
         "united": max(lanes, TILE),
         "marks": cells,
         "flags": flag_rows * lanes,
         "flag_counts": len(FLAGS) * lanes,
-        "agent_counts": 3 * cells * bool(len(batch.recorded)),
-        "agent_payoffs": cells * bool(len(batch.recorded)),
+        **dict.fromkeys((*AGENT_COUNTS, "agent_payoffs"), cells * bool(len(batch.recorded))),
     }
     if design.schedule != "sync":
         given["cohort_of"] = np.repeat(np.arange(len(cohorts), dtype=np.int32), np.diff(part.cohort_starts))
@@ -88,7 +90,8 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
         given |= _for_async(part, lanes) | {"ends": ends, "own_ends": grouped_ends}
     else:
         given["neighbours"] = ends[np.bitwise_xor(grouped_ends, 1, out=grouped_ends)]
-        given["key_low"], given["key_high"] = draws.halves(keys)
+        given["followers"] = followers(given["neighbours"], offsets)
+        given["key_low"], given["key_high"] = (_aligned(cells, np.uint32, half) for half in draws.halves(keys))
     if design.schedule == "random_sequential":
         given["seat_by_number"] = np.argsort(part.seats).astype(np.int32)
     if isinstance(batch.game, StateGame):
@@ -98,13 +101,23 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
     for field in fields(BlockMemory):
         if field.name not in given:
             stored = getattr(field.type, "__metadata__", None)
-            given[field.name] = np.zeros(zeros.get(field.name, 0), stored[0]) if stored else 0
+            given[field.name] = _aligned(zeros.get(field.name, 0), stored[0]) if stored else 0
     return BlockMemory(**given)
+
+
+def _aligned(shape: Any, dtype: Any = float, values: Any = None) -> np.ndarray:
+    """Zeros, or `values`, starting on a cache line. NumPy's own arrays make every other vector straddle two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    array = raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    if values is not None:
+        array[...] = values
+    return array
 
 
 def _padded(length: int) -> int:
     """A stride that spreads an array's rows over the cache's sets."""
-    return length if length < 256 else length + (136 - length) % 512
+    return length + (-length % 16 if length <= 128 else (144 - length) % 512)
 
 
 def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray) -> CohortMemory:
@@ -125,13 +138,14 @@ def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray) -
         first_cell=first * lanes,
         pack=pack,
         width=width,
-        parameters=starts.T.take(point_at, axis=1),
+        parameters=_aligned((starts.shape[1], width), values=starts.T[:, point_at]),
         rate_count=len(varying),
         rate_rows=np.array(varying, np.int32),
         rates=terms.T.take(point_at, axis=1),
+        odds=_aligned(3 * width),
         stride=stride,
-        values=np.zeros(role.table_entries * stride),
-        counts=np.zeros((counters.counts, width), np.int32),
+        values=_aligned(role.table_entries * stride),
+        counts=_aligned((counters.counts, width), np.int32),
         sums=np.zeros((counters.sums, width), np.int64),
     )
     bounds = np.searchsorted(batch.point_of, np.arange(len(batch.points) + 1))

@@ -22,6 +22,7 @@ class Block:
         self.batch, self.part, self.round = batch, part, 0
         self.memory = allocate(batch, part)
         self._kernel = compile_rounds(batch.design)(self.memory)
+        self._kernel(0, 0, RATES)
         self._notes = Notes(batch, part, self.memory)
         self._exchange = Exchange(batch, part, self.memory, self._kernel, links) if links and part.count > 1 else None
         # Counts are 32 bits wide. All blocks of a batch collect theirs at the same rounds, since flags pass then.
@@ -119,4 +120,6 @@ class Block:
         if isinstance(self.batch.game, StateGame):
             state["seat.policy"] = self.policies(not self.batch.evaluate or self.batch.evaluate.explore)
         every_lane = len(recorded) == self.batch.lanes
-        return self._notes.arrays() | {name: array if every_lane else array[:, recorded] for name, array in state.items()}
+        return self._notes.arrays() | {
+            name: array if every_lane else array[:, recorded] for name, array in state.items()
+        }

@@ -17,6 +17,8 @@ Floats = Annotated[Any, np.float64]
 
 TILE = 256
 """The most cells in a span, which is what one vector loop covers."""
+SORTED_DEGREE = 64
+"""Within a cohort, a block's seats ascend by degree up to this one."""
 NO_ACTION = 255
 FRACTION = 2**28
 """The unit of a fixed-point sum's fraction."""
@@ -25,8 +27,7 @@ FRACTION = 2**28
 DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS = 1, 2, 4
 FLAGS = (DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS)
 
-# The rows of `agent_counts`.
-COOPERATED, MUTUAL, PREFERRED = range(3)
+AGENT_COUNTS = ("cooperated", "mutual", "preferred")
 
 
 @dataclass(slots=True)
@@ -46,6 +47,7 @@ class CohortMemory:
     rate_count: int
     rate_rows: Ints
     rates: Floats
+    odds: Floats
     stride: int
     """The stride of `values`."""
     values: Floats
@@ -67,6 +69,7 @@ class BlockMemory:
     cohort_of: Ints
     offsets: Longs
     neighbours: Ints
+    followers: Bytes
     degrees: Ints
     lane_low: Words
     lane_high: Words
@@ -80,6 +83,9 @@ class BlockMemory:
     planned: Bytes
     payoffs: Floats
     pools: Floats
+    lots: Words
+    avoids: Bytes
+    rewards: Floats
     tally: Ints
     models: Floats
     united: Bytes
@@ -91,7 +97,9 @@ class BlockMemory:
     measuring: Longs
     recorded_before: Ints
     """How many of the lanes before each one are recorded."""
-    agent_counts: Ints
+    cooperated: Ints
+    mutual: Ints
+    preferred: Ints
     agent_payoffs: Floats
 
     # random_sequential

@@ -122,7 +122,9 @@ def cast(scenario: Scenario, cohorts: tuple[Cohort, ...], is_pair: bool) -> Cast
     matrices = scenario.game.matrices() if isinstance(scenario.game, MatrixGame) else None
     if matrices and matrices[0] != matrices[1]:
         if not is_pair:
-            raise BadInput("is asymmetric, which needs the topology pair: elsewhere nobody is the second player", ["game"])
+            raise BadInput(
+                "is asymmetric, which needs the topology pair: elsewhere nobody is the second player", ["game"]
+            )
         if any(group.learner.role_model for group in scenario.agents.values()):
             raise BadInput("is asymmetric, so one player cannot imitate the other", ["game"])
     roles, numbers = [], []
@@ -142,7 +144,9 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
     self_play = getattr(game, "self_play", False)
     one_on_one = form != "group" and not self_play and (scenario.schedule == "async" or cohort.max_degree == 1)
     if observation.needs_one_opponent and (cohort.max_degree > 1 or not one_on_one):
-        problem = f"{observation.kind} needs one opponent, as on a pair, but here an agent has up to {cohort.max_degree}"
+        problem = (
+            f"{observation.kind} needs one opponent, as on a pair, but here an agent has up to {cohort.max_degree}"
+        )
         raise BadInput(f"{problem}; use cooperating_neighbours", ["observation"])
     if not 1 <= setting.states <= MAX_STATES:
         raise BadInput(f"must have 1 to {MAX_STATES:,} states, but has {setting.states:,}", ["observation"])

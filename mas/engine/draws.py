@@ -11,7 +11,7 @@ WORD = 0xFFFFFFFF
 
 # Purposes
 (CHOICE, NEXT_CHOICE, NOISE, LEARNING, ROLE_MODEL, ORDER, SECOND_ORDER, SIDE, OTHER_SIDE) = range(9)
-(PICK, SECOND_PICK, MOVE, KICK_OFF, INITIAL, EVALUATION, SHARE) = range(9, 16)
+(PICK, SECOND_PICK, MOVE, KICK_OFF, INITIAL, EVALUATION, SHARE, SLIP) = range(9, 17)
 
 
 def mix64(x: np.ndarray) -> np.ndarray:
@@ -32,25 +32,32 @@ def halves(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return keys.astype(np.uint32).ravel(), (keys >> 32).astype(np.uint32).ravel()
 
 
-def scramble(x: int) -> int:
+def stir(word: int, shift: int, factor: int) -> int:
+    """One round of a 32-bit hash. It is a bijection of the word's low 32 bits."""
+    word = word & WORD
+    return (word ^ word >> shift) * factor & WORD
+
+
+def scramble(word: int) -> int:
     """A bijection of 32-bit words."""
-    x = (x ^ x >> 16) * 0x21F0AAAD & WORD
-    x = (x ^ x >> 15) * 0x735A2D97 & WORD
-    return x ^ x >> 15
+    return stir(stir(stir(word, 16, 0x21F0AAAD), 15, 0x735A2D97), 15, 1)
 
 
 def draw(low: int, high: int, round_: int, purpose: int) -> int:
     """32 random bits. The salts are the same for every cell, so the compiler lifts them out of loops."""
     salt = scramble(round_)
-    second_salt = scramble(salt + (purpose + 1) * 0x3C6EF372 & WORD)
-    x = (low ^ second_salt) * 0x21F0AAAD & WORD
-    x = ((x ^ x >> 15) + (high ^ salt) & WORD) * 0x735A2D97 & WORD
-    return (x ^ x >> 16) * 0x7FEB352D & WORD
+    word = stir(low ^ scramble(salt + (purpose + 1) * 0x3C6EF372), 16, 0x21F0AAAD)
+    return stir(stir(word + (high ^ salt), 15, 0x735A2D97), 16, 0x7FEB352D)
+
+
+def centred(bits: int) -> float:
+    """In [-2^31, 2^31): signed 32-bit integers are what every vector unit can convert."""
+    return float(np.int32(bits - 2**31))
 
 
 def uniform(bits: int) -> float:
     """In [0, 1)."""
-    return bits * 2.0**-32
+    return centred(bits) * 2.0**-32 + 0.5
 
 
 def below(bits: int, count: int) -> int:
@@ -60,4 +67,4 @@ def below(bits: int, count: int) -> int:
 
 def rank(number: int, first: int, second: int) -> int:
     """Where an item falls in the random order that two draws stand for. No two items tie."""
-    return scramble(scramble(number ^ first) + second & WORD)
+    return scramble(scramble(number ^ first) + second)

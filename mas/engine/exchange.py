@@ -71,7 +71,7 @@ class Exchange:
     def _border_swap(self, array: np.ndarray) -> Callable[[], None]:
         """A function that brings the ghosts' entries of a per-cell array up to date."""
         by_seat, links = array.reshape(len(self.part.degrees), -1), self.links
-        borders = [(peer, shown, memoryview(by_seat[ghosts]).cast("B")) for peer, shown, ghosts in self.part.borders]
+        borders = [(peer, shown, by_seat[ghosts].data.cast("B")) for peer, shown, ghosts in self.part.borders]
 
         def swap() -> None:
             for peer, shown, _ in borders:

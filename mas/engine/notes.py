@@ -6,7 +6,7 @@ import numpy as np
 
 from mas.engine.allocation import tables_of
 from mas.engine.batch import Batch
-from mas.engine.buffers import BlockMemory
+from mas.engine.buffers import AGENT_COUNTS, BlockMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels.pairwise import EARNED
 from mas.engine.parts import Part
@@ -60,7 +60,9 @@ class Notes:
             for narrow, row in ((cohort.counts, start), (cohort.sums, start + counters.counts)):
                 if len(narrow):
                     packed = narrow[:, : cohort.pack * lanes]
-                    new[row : row + len(narrow)] = packed.reshape(-1, cohort.pack, lanes).sum(1) if cohort.pack > 1 else packed
+                    new[row : row + len(narrow)] = (
+                        packed.reshape(-1, cohort.pack, lanes).sum(1) if cohort.pack > 1 else packed
+                    )
                     narrow.fill(0)
         new[counters.cohorts * counters.per_cohort :] = self.memory.flag_counts.reshape(-1, lanes)
         self.memory.flag_counts.fill(0)
@@ -71,9 +73,10 @@ class Notes:
             self._empty_agent_counts()
 
     def _empty_agent_counts(self) -> None:
-        if len(self.batch.recorded):
-            self.agent_counts += self.memory.agent_counts.reshape(3, self.memory.seats, -1)[:, :, self.batch.recorded]
-            self.memory.agent_counts.fill(0)
+        for name, totals in zip(AGENT_COUNTS if len(self.batch.recorded) else (), self.agent_counts, strict=False):
+            narrow = getattr(self.memory, name)
+            totals += narrow.reshape(self.memory.seats, -1)[:, self.batch.recorded]
+            narrow.fill(0)
         self._agent_rounds = 0
 
     def _actions(self, seats: np.ndarray, lanes: np.ndarray | int) -> np.ndarray:

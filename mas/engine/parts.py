@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mas.engine.buffers import SORTED_DEGREE
 from mas.engine.seating import Seating
 
 
@@ -49,7 +50,7 @@ def _part(seating: Seating, owner: np.ndarray, index: int, count: int) -> Part:
     is_own = owner == index
     own = np.flatnonzero(is_own).astype(np.int32)
     # Sixteen bits get NumPy's radix sort.
-    for key in (np.minimum(seating.degrees, 64), seating.cohort_of):
+    for key in (np.minimum(seating.degrees, SORTED_DEGREE), seating.cohort_of):
         own = own[np.argsort(key[own].astype(np.int16), kind="stable")]
     edges, edge_numbers = seating.edges, np.arange(len(seating.edges), dtype=np.uint32)
     ghosts, borders = [], []

@@ -79,7 +79,9 @@ def seat(scenario: Scenario, graph: Graph) -> Seating:
     degrees, seat_group = np.where(splits, 1, graph.degrees)[agent], group_of[agent]
     present = np.flatnonzero(np.bincount(seat_group))
     cohorts = tuple(Cohort(names[group], 0, int(degrees[seat_group == group].max())) for group in present)
-    return Seating(graph, group_of, cohorts, agent, identity, np.searchsorted(present, seat_group).astype(np.int16), edges)
+    return Seating(
+        graph, group_of, cohorts, agent, identity, np.searchsorted(present, seat_group).astype(np.int16), edges
+    )
 
 
 def _groups(scenario: Scenario, graph: Graph) -> np.ndarray:

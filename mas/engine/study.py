@@ -80,6 +80,11 @@ class Study:
     def updates(self) -> int:
         return sum(family.updates for family in self.families)
 
+    @property
+    def notes(self) -> list[str]:
+        """What was done to the graphs to make them simple."""
+        return list(dict.fromkeys(note for family in self.families for note in family.notes))
+
     def graph(self, point: int, trial: int = 0) -> Graph:
         scenario = self.points[point].scenario
         key = repr(scenario.topology), scenario.topology.graph_seed(scenario.seed, trial)
@@ -188,7 +193,13 @@ class Study:
 
 def _recorded_count(scenario: Scenario) -> int:
     chosen = scenario.record.trials
-    return len(chosen) if isinstance(chosen, tuple) else scenario.trials if chosen == "all" else min(chosen, scenario.trials)
+    return (
+        len(chosen)
+        if isinstance(chosen, tuple)
+        else scenario.trials
+        if chosen == "all"
+        else min(chosen, scenario.trials)
+    )
 
 
 def _kinship(scenario: Scenario) -> str:

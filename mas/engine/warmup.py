@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mas.engine.adjacency import own_ends
+from mas.engine.adjacency import followers, own_ends
 from mas.engine.design import Design
 from mas.engine.evaluation import compile_evaluation
 from mas.engine.kernels.rounds import compile_rounds
@@ -12,7 +12,8 @@ from mas.engine.kernels.rounds import compile_rounds
 
 def warm_up(designs: Iterable[Design]) -> None:
     """Compiles the designs' kernels, or loads them from disk. Raises `BadInput` for a rule that cannot compile."""
-    own_ends(np.zeros(0, np.int32), np.zeros(1, np.int64))
+    offsets = np.zeros(1, np.int64)
+    followers(own_ends(np.zeros(0, np.int32), offsets), offsets)
     for design in designs:
         compile_rounds(design)
         if design.form == "state":

@@ -47,7 +47,9 @@ def world_of(game: StateGame) -> World:
     same = np.concatenate([np.arange(states), np.arange(actions)])
     mirror, swap = (same if image is None else np.concatenate(image) for image in (game.mirror(), game.swap()))
     both = np.concatenate([mirror[swap[:states]], mirror[states + swap[states:]]])
-    world = World(moves.reshape(*shape, 2), np.array(list(endings), float), starts, np.int32([same, mirror, swap, both]))
+    world = World(
+        moves.reshape(*shape, 2), np.array(list(endings), float), starts, np.array([same, mirror, swap, both], np.int32)
+    )
     reached = np.concatenate([moves[:, 0], starts, world.symmetries[:, :states].ravel()])
     if reached.min() < 0 or reached.max() >= states or not np.isfinite(world.endings).all():
         raise BadInput(f"{game.kind} must give finite rewards, and states from 0 to {states - 1}", ["game"])

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from mas.engine.batch import Batch
-from mas.engine.buffers import COOPERATED, MUTUAL, PREFERRED
 from mas.engine.design import has_cooperation, state_names
 from mas.engine.seating import Seating
 from mas.engine.snapshot import Snapshot
 from mas.results.metrics import ratio
 from mas.scenario.model import Scenario
+
+DRAWN_EDGES = 50_000
+"""A larger graph is not drawn edge by edge, so its frames go without them."""
 
 
 class AgentTables:
@@ -62,17 +64,19 @@ class AgentTables:
         seating, design, counts = self.seating, self.batch.design, self.arrays["seat.counts"]
 
         def per_round(by_seat: np.ndarray) -> np.ndarray:
-            return self._by_agent(np.broadcast_to(by_seat[:, None], counts.shape[:2])) * float(self.batch.timetable.measured_rounds)
+            return self._by_agent(np.broadcast_to(by_seat[:, None], counts.shape[:2])) * float(
+                self.batch.timetable.measured_rounds
+            )
 
-        metrics, degrees = {}, seating.degrees
+        (cooperated, mutual, preferred), metrics, degrees = counts.transpose(2, 0, 1), {}, seating.degrees
         if has_cooperation(self.scenario):
             choices = degrees if design.schedule == "async" else np.ones_like(degrees)
-            metrics["cooperation"] = ratio(self._by_agent(counts[:, :, COOPERATED]), per_round(choices))
+            metrics["cooperation"] = ratio(self._by_agent(cooperated), per_round(choices))
             if design.form == "matrix":
-                metrics["mutual_cooperation"] = ratio(self._by_agent(counts[:, :, MUTUAL]), per_round(degrees))
+                metrics["mutual_cooperation"] = ratio(self._by_agent(mutual), per_round(degrees))
             prefers = np.array([role.has_preference for role in self.roles])[seating.cohort_of]
             if prefers.any():
-                preferred = self._by_agent(counts[:, :, PREFERRED] * prefers[:, None])
+                preferred = self._by_agent(preferred * prefers[:, None])
                 metrics["prefer_cooperation"] = ratio(preferred, per_round(prefers))
         games = degrees + (design.form == "group" or design.roles[0].self_play)
         return metrics | {"payoff": ratio(self._by_agent(self.arrays["seat.agent_payoffs"]), per_round(games))}
@@ -129,4 +133,12 @@ class AgentTables:
         actions = np.full((len(rounds), seating.graph.n), 255, np.uint8)
         firsts = np.flatnonzero(np.diff(seating.agent, prepend=-1))
         actions[:, seating.agent[firsts]] = self.arrays["seat.frames"][firsts].T
-        return {"rounds": np.array(rounds), "actions": actions, "trial": self.batch.trials[self.batch.framed]}
+        graph = seating.graph
+        return {
+            "rounds": np.array(rounds),
+            "actions": actions,
+            "action_names": np.array(self.actions),
+            "trial": np.array(self.batch.trials[self.batch.framed]),
+            "edges": graph.edges if len(graph.edges) <= DRAWN_EDGES else graph.edges[:0],
+            "side": np.array(graph.side or 0),
+        }

@@ -106,7 +106,7 @@ def read_results(folder: str | Path) -> "Results":
     run = read_run(folder)
     if run["status"] != "done":
         raise BadInput(f"the run in {folder} is {run['status']}; finish it with python -m mas.run --resume {folder}")
-    tables: dict[str, Any] = {}
+    tables: dict[str, Any] = {"scenario": (folder / "scenario.yaml").read_text(encoding="utf-8")}
     for name in _FRAMES:
         path = folder / f"{name}.parquet"
         tables[name] = pd.read_parquet(path) if path.exists() or name in _FRAMES[:4] else pd.DataFrame()

@@ -13,6 +13,7 @@ from mas.engine.study import Study
 from mas.results.agent_tables import AgentTables
 from mas.results.metrics import Gauge, Metrics, evaluation_metrics
 from mas.results.results import Results
+from mas.results.saved_scenario import scenario_text
 from mas.results.series import Series
 from mas.results.summary import summarise
 
@@ -39,14 +40,18 @@ class Ledger:
             lanes, scenario = slice(*bounds[index : index + 2]), self.study.points[numbers.point].scenario
             gauge, own_rows = Gauge(scenario, batch, seating), rows[lanes]
             metrics = {name: values[-1, lanes] for name, values in scores.items()}
-            for place, (name, values) in enumerate((metrics | gauge.read(measured[:, lanes], times.measured_rounds)).items()):
+            for place, (name, values) in enumerate(
+                (metrics | gauge.read(measured[:, lanes], times.measured_rounds)).items()
+            ):
                 self._metrics[name][own_rows] = values
                 self._first_seen[name] = min(self._first_seen.get(name, (self.study.rows, 0)), (own_rows[0], place))
             if scenario.measure.require_bonus:
                 self._included[own_rows] = gauge.earned_bonus(before[:, lanes])
             self._series.add(numbers.point, gauge, arrays["sum.series"][:, :, index].T, len(own_rows), times.bin_ends)
         if scores:
-            keys = dict(zip(("point", "trial"), np.repeat(self.study.locate(rows), len(times.evaluations), axis=1), strict=True))
+            keys = dict(
+                zip(("point", "trial"), np.repeat(self.study.locate(rows), len(times.evaluations), axis=1), strict=True)
+            )
             curve = {name: values.T.ravel() for name, values in scores.items()}
             rounds = np.tile(times.evaluations, batch.lanes)
             self._pieces["evaluation"].append((rows[0], pd.DataFrame(keys | {"round": rounds} | curve)))
@@ -73,10 +78,13 @@ class Ledger:
             axis=1,
         )
         series = self._series.frame(names)
-        series = pd.concat([series.iloc[:, :1], swept.take(series["point"]).reset_index(drop=True), series.iloc[:, 1:]], axis=1)
+        series = pd.concat(
+            [series.iloc[:, :1], swept.take(series["point"]).reset_index(drop=True), series.iloc[:, 1:]], axis=1
+        )
         frames = {name: _in_order(self._pieces[name]) for name in ("agents", "traces", "state_values", "evaluation")}
         return Results(
             run=run | {"swept": list(swept), "metrics": names},
+            scenario=scenario_text(study.scenario),
             summary=summarise(swept, trials, names),
             trials=trials,
             series=series,
@@ -90,7 +98,9 @@ def _swept_columns(study: Study) -> pd.DataFrame:
     columns = {}
     for name in study.scenario.sweep:
         values = [point.swept[name] for point in study.points]
-        is_mixed = len({str if isinstance(value, str) else bool if isinstance(value, bool) else float for value in values}) > 1
+        is_mixed = (
+            len({str if isinstance(value, str) else bool if isinstance(value, bool) else float for value in values}) > 1
+        )
         columns["swept_trials" if name == "trials" else name] = list(map(str, values)) if is_mixed else values
     return pd.DataFrame(columns, index=range(len(study.points)))
 

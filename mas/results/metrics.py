@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mas.engine.batch import Batch
+from mas.engine.buffers import FRACTION
 from mas.engine.counters import Counters
 from mas.engine.design import has_cooperation
-from mas.engine.buffers import FRACTION
 from mas.engine.seating import Seating
 from mas.engine.world import world_of
 from mas.rules.events import COOPERATE
@@ -48,7 +48,7 @@ class Gauge:
         self.form, self.actions = batch.design.form, list(scenario.game.action_names())
         self.cooperative = has_cooperation(scenario) and self.form != "state"
 
-    def earned_bonus(self, counts: np.ndarray) -> np.ndarray:
+    def earned_bonus(self, counts: np.ndarray) -> Any:
         if self.form == "state":
             return counts[len(self.actions) :: self.counters.per_cohort][: len(self.cohorts)].any(axis=0)
         return counts[-1] > 0
@@ -89,7 +89,9 @@ class Gauge:
             payoff, played = sums[0], rounds * (self.ends[index] + self.sizes[index])
         learners = rounds * self.sizes[index] * self.roles[index].has_preference
         steps = chosen.sum(axis=0)
-        return _CohortCounts(cohort.group, chosen, steps, outcomes, learners, own[actions], payoff, played, list(sums[1:]))
+        return _CohortCounts(
+            cohort.group, chosen, steps, outcomes, learners, own[actions], payoff, played, list(sums[1:])
+        )
 
     def _of_agents(self, cohorts: list[_CohortCounts]) -> Metrics:
         def total(name: str) -> Any:
@@ -114,7 +116,14 @@ class Gauge:
         return {"win": ratio(won, games), "loss": ratio(lost, games), "draw": ratio(games - won - lost, games)}
 
 
-_ORDER = ("cooperation", "mutual_cooperation", "all_cooperate", "prefer_cooperation", "all_prefer_cooperation", "payoff")
+_ORDER = (
+    "cooperation",
+    "mutual_cooperation",
+    "all_cooperate",
+    "prefer_cooperation",
+    "all_prefer_cooperation",
+    "payoff",
+)
 
 
 def _weighted(counts: np.ndarray, weights: Any) -> np.ndarray:
@@ -126,4 +135,9 @@ def _weighted(counts: np.ndarray, weights: Any) -> np.ndarray:
 def evaluation_metrics(scores: np.ndarray) -> Metrics:
     """From games won, lost and drawn along the first axis."""
     won, lost, drawn = scores / scores.sum(axis=0)
-    return {"eval_win": won, "eval_loss": lost, "eval_draw": drawn, "eval_win_decided": ratio(scores[0], scores[0] + scores[1])}
+    return {
+        "eval_win": won,
+        "eval_loss": lost,
+        "eval_draw": drawn,
+        "eval_win_decided": ratio(scores[0], scores[0] + scores[1]),
+    }

@@ -13,6 +13,8 @@ import pandas as pd
 class Results:
     run: dict[str, Any]
     """The contents of run.json."""
+    scenario: str
+    """The text of scenario.yaml."""
     summary: pd.DataFrame
     trials: pd.DataFrame
     series: pd.DataFrame
@@ -35,6 +37,19 @@ class Results:
     @property
     def swept(self) -> list[str]:
         return self.run["swept"]
+
+    @property
+    def short_names(self) -> dict[str, str]:
+        """Each swept path by its shortest ending that says what it is and that no other shares."""
+
+        def shorten(path: str) -> str:
+            parts = path.split(".")
+            endings = (".".join(parts[start:]) for start in reversed(range(len(parts))))
+            others = [f".{other}" for other in self.swept if other != path]
+            telling = (end for end in endings if end != "kind" and not any(name.endswith(f".{end}") for name in others))
+            return next(telling, path).removesuffix(".kind")
+
+        return {path: shorten(path) for path in self.swept}
 
     @property
     def headline(self) -> str:

@@ -1,6 +1,5 @@
 """The scenario.yaml of a result folder, and the files that it needs beside it."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,19 @@ from mas.rules.base import Section
 from mas.rules.topologies import Given, as_graph
 from mas.scenario.model import Scenario
 from mas.scenario.paths import to_data, with_value
+from mas.scenario.plugins import copy_plugins
 from mas.scenario.sweep import settings
 from mas.scenario.yaml_text import dump
 
 
 def save_scenario(folder: Path, scenario: Scenario) -> None:
+    copy_plugins(scenario.plugins, folder)
+    with atomic(folder / "scenario.yaml") as file:
+        file.write(scenario_text(scenario).encode())
+
+
+def scenario_text(scenario: Scenario) -> str:
+    """With every default filled in."""
     data = to_data(scenario)
     # Where a kind is swept, one kind's defaults would be unknown keys to the next.
     for path in {path for entry in scenario.sweep.items() for _, paths in settings(*entry) for path in paths}:
@@ -23,9 +30,8 @@ def save_scenario(folder: Path, scenario: Scenario) -> None:
             for name in section:
                 rule = rule.get(name) if isinstance(rule, dict) else getattr(rule, name, None)
             data = with_value(data, ".".join(section), to_data(rule, defaults=False))
-    data["plugins"] = [shutil.copy(plugin, folder) and plugin.name for plugin in scenario.plugins]
-    with atomic(folder / "scenario.yaml") as file:
-        file.write(dump(_without_objects(data)).encode())
+    data["plugins"] = [plugin.name for plugin in scenario.plugins]
+    return dump(_without_objects(data))
 
 
 def _without_objects(data: Any) -> Any:

@@ -41,9 +41,14 @@ class Series:
         }
         points = sorted(means)
         bins = [len(self._bin_ends[point]) for point in points]
-        columns = {"point": np.repeat(points, bins), "round": np.concatenate([self._bin_ends[point] for point in points])}
+        columns = {
+            "point": np.repeat(points, bins),
+            "round": np.concatenate([self._bin_ends[point] for point in points]),
+        }
         for name in metrics:
             if any(name in means[point] for point in points):
-                parts = [means[point].get(name, np.full(size, np.nan)) for point, size in zip(points, bins, strict=True)]
+                parts = [
+                    means[point].get(name, np.full(size, np.nan)) for point, size in zip(points, bins, strict=True)
+                ]
                 columns[name] = np.concatenate(parts)
         return pd.DataFrame(columns, copy=False)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-_folder = ContextVar("folder", default=Path())  # noqa: B039 (a Path cannot change)
+_folder = ContextVar("folder", default=Path())
 
 
 @contextmanager

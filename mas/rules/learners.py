@@ -91,4 +91,6 @@ class ValueLearner(ExperienceLearner):
 
     def check(self, setting: Setting) -> None:
         if isinstance(self.initial, tuple) and len(self.initial) != setting.actions:
-            raise BadInput(f"needs a value for each of {setting.actions} actions, but has {len(self.initial)}", ["initial"])
+            raise BadInput(
+                f"needs a value for each of {setting.actions} actions, but has {len(self.initial)}", ["initial"]
+            )

@@ -112,7 +112,10 @@ def rate(limits: Limits) -> Any:
 
 if TYPE_CHECKING:
     # Within a compiled method, a rate is its value in the current round.
-    Rate = ProbabilityRate = Temperature = AnyRate = float
+    Rate = float
+    ProbabilityRate = float
+    Temperature = float
+    AnyRate = float
 else:
     Rate = rate(Limits(above=0, at_most=1))
     ProbabilityRate = rate(Limits(at_least=0, at_most=1))

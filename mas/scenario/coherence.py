@@ -36,7 +36,9 @@ def first_action_odds(scenario: Scenario, group: Group) -> list[float] | None:
     result = [0.0] * len(names)
     for name, probability in odds.items():
         if plain(name) not in numbers:
-            raise BadInput(f'names the unknown action "{name}"; {suggestion(name, [*names, "random"])}', ["first_action"])
+            raise BadInput(
+                f'names the unknown action "{name}"; {suggestion(name, [*names, "random"])}', ["first_action"]
+            )
         result[numbers[plain(name)]] = probability
     if not math.isclose(sum(result), 1):
         raise BadInput(f"must add up to 1, but adds up to {sum(result):g}", ["first_action"])
@@ -84,7 +86,9 @@ def _check_learner(scenario: Scenario, group: Group) -> None:
     if learner.is_greedy() and "q" not in learner.tables():
         raise refuse("must define probability or act, or have a table q")
     if group.exploration.needs_values and not learner.is_greedy():
-        raise BadInput(f"{group.exploration.kind} weighs values, but {learner.kind} does not act on any", ["exploration"])
+        raise BadInput(
+            f"{group.exploration.kind} weighs values, but {learner.kind} does not act on any", ["exploration"]
+        )
     if learner.per_neighbour and not isinstance(game, MatrixGame):
         raise refuse(f"answers each neighbour apart, which {game.kind} does not allow")
     if learner.per_neighbour and (schedule == "random_sequential" or getattr(game, "self_play", False)):

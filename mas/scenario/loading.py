@@ -78,7 +78,7 @@ def _override(data: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
         if str(value) not in cases:
             raise BadInput(f'has no case "{value}"; {suggestion(value, cases)}', ["sweep", path])
         return {**data, sweep_key: {**sweep, path: {"cases": {str(value): cases[str(value)]}}}}
-    pinned = {}
+    pinned: dict[str, Any] = {}
     for name, entry in sweep.items():
         if (cases := _cases(entry)) is not None:
             pinned[name] = {"cases": {case: _pin(paths, path, value) for case, paths in cases.items()}}

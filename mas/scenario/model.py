@@ -13,7 +13,7 @@ from mas.rules.games import Game
 from mas.rules.learners import Learner
 from mas.rules.metrics import Metric
 from mas.rules.observations import NoObservation, Observation
-from mas.rules.parameters import Count, Limits, Probability, Seed, one_of
+from mas.rules.parameters import Limits, Probability, Seed, one_of
 from mas.rules.shaping import Shaping
 from mas.rules.topologies import Label, Topology
 from mas.scenario.sweep import Axis

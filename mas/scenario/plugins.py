@@ -1,6 +1,7 @@
 """Running the Python files that a scenario names."""
 
 import runpy
+import shutil
 import traceback
 from pathlib import Path
 
@@ -17,3 +18,8 @@ def load_plugin(path: Path) -> None:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         place = f"{path}:{lines[-1]}" if lines else path
         raise BadInput(f"failed at {place}: {type(error).__name__}: {error}", ["plugins"]) from None
+
+
+def copy_plugins(plugins: tuple[Path, ...], folder: Path) -> None:
+    for plugin in plugins:
+        shutil.copy(plugin, folder)

@@ -29,7 +29,9 @@ def points(scenario: Scenario) -> list[Point]:
         if (count := math.prod(map(len, axes))) > MAX_POINTS:
             raise BadInput(f"has {count:,} points, but may have at most {MAX_POINTS:,}", ["sweep"])
         for name, axis in zip(scenario.sweep, axes, strict=True):
-            if fixed := next((path for _, paths in axis for path in paths if plain(path.split(".")[0]) in _FIXED), None):
+            if fixed := next(
+                (path for _, paths in axis for path in paths if plain(path.split(".")[0]) in _FIXED), None
+            ):
                 raise BadInput(f"cannot vary {fixed}, which is the same for a whole run", ["sweep", name])
     base = {name: getattr(scenario, name) for name in scenario.model_fields_set - {"sweep"}}
     result = []

@@ -67,7 +67,9 @@ def _read_axis(entry: Any) -> Any:
         return entry
     values = entry.tolist() if hasattr(entry, "tolist") else entry
     if not isinstance(values, list | tuple | range) or not values:
-        raise BadInput(f"must be a list of values, {{from, to, step}}, {{from, to, count}} or {{cases}}, but is {entry}")
+        raise BadInput(
+            f"must be a list of values, {{from, to, step}}, {{from, to, count}} or {{cases}}, but is {entry}"
+        )
     return list(values)
 
 

@@ -38,7 +38,7 @@ class Document:
             raise BadInput(f"{origin}:{line}: is not valid YAML: {error.problem}{hint}") from None
         except yaml.YAMLError as error:
             raise BadInput(f"{origin}: is not valid YAML: {str(error).splitlines()[0]}") from None
-        self.data = None if node is None else self._build(node, root)
+        self.data: Any = None if node is None else self._build(node, root)
 
     def _check_depth(self, text: str) -> None:
         depth = 0

@@ -1,15 +1,20 @@
 """How one cell chooses its action."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
 from mas.engine.design import Role
-from mas.engine.draws import CHOICE, NOISE, below, draw, uniform
-from mas.rules.events import NONE, Option
+from mas.engine.draws import NOISE, SLIP, below, centred, draw, uniform
+from mas.engine.hints import select
+from mas.engine.kernels.spans import report_fault
+from mas.rules.events import Option
 from mas.rules.maths import scratch
 
 Key = tuple[int, int]
+Choice = tuple[int, bool]
+"""An action, and whether the rules failed to give a valid one."""
 
 
 def state_reader(role: Role) -> Callable[[BlockMemory, int], int]:
@@ -26,7 +31,7 @@ def action_reader(role: Role) -> Callable[[int], int]:
     last = role.actions - 1
 
     def as_action(stored: int) -> int:
-        return (1 if stored else 0) if last == 1 else min(stored, last)
+        return stored & 1 if last == 1 else min(stored, last)
 
     return as_action
 
@@ -59,50 +64,78 @@ def weighing(role: Role) -> Callable[[CohortMemory, int, int, int, bool, Any], N
     return weigh
 
 
-def sampler(actions: int) -> Callable[[Any, int], int]:
-    def sample(weights: Any, bits: int) -> int:
-        """An action in proportion to the weights, or NONE if they are not all finite and at least 0, or are all 0."""
+def sampler(actions: int) -> Callable[[Any, int], Choice]:
+    def sample(weights: Any, bits: int) -> Choice:
+        """In proportion to the weights, which must be finite and at least 0, and not all 0."""
         total = sum(weights)
         threshold = uniform(bits) * total
         action, running = 0, -0.0
         for passed in range(actions - 1):
             running += weights[passed]
             action += running <= threshold
-        return action if (threshold < total) & (min(weights) >= 0) else NONE
+        return action, not (threshold < total) & (min(weights) >= 0)
 
     return sample
 
 
-def deciding(role: Role) -> Callable[[CohortMemory, int, int, int, int], int]:
-    actions, weigh, sample = role.actions, weighing(role), sampler(role.actions)
+def has_fixed_odds(role: Role) -> bool:
+    """Whether the odds depend only on which of two values is higher, and so can be worked out ahead for a lane."""
+    needs_values = role.exploration.rule.needs_values  # type: ignore[attr-defined]
+    return role.actions == 2 and role.learner_class.is_greedy() and not needs_values
 
-    def decide(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> int:
+
+def setting_odds(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], None]:
+    exploration_of, is_needed = role.exploration, has_fixed_odds(role)
+
+    def set_odds(block: BlockMemory, cohort: CohortMemory, first: int, last: int) -> None:
+        """The centred draw from which the second action is played: if it is better, as good, or worse."""
+        if is_needed:
+            for case in range(3):
+                for at in range(first, last):
+                    exploration = exploration_of(cohort, cohort.first_cell, at)
+                    weight = exploration.weight(Option(0, 2, case / 2, 0.0, 0.0))
+                    total = weight + exploration.weight(Option(1, 2, 1 - case / 2, 0.0, 0.0))
+                    cohort.odds[case * cohort.width + at] = weight / total * 2.0**32 - 2.0**31
+                    report_fault(block, cohort, not (0 <= weight <= total) & (0 < total < math.inf))
+
+    return set_odds
+
+
+def deciding(role: Role) -> Callable[[CohortMemory, int, int, int, int], Choice]:
+    actions, learner_of, weigh, sample = role.actions, role.learner, weighing(role), sampler(role.actions)
+
+    def decide(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> Choice:
         weights = scratch(1, actions)[0]
         weigh(cohort, cell, at, state, True, weights)
         return sample(weights, bits)
 
-    return decide
+    def decide_by_odds(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> Choice:
+        values, odds, width = learner_of(cohort, cell, at).q[state], cohort.odds, cohort.width
+        limit = select(values[0] == values[1], odds[width + at], odds[2 * width + at])
+        return int(centred(bits) >= select(values[0] < values[1], odds[at], limit)), False
+
+    return decide_by_odds if has_fixed_odds(role) else decide
 
 
-def choosing(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, int], int]:
+def choosing(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, int, int], Choice]:
     actions, first_odds, noise = role.actions, role.first_odds, role.noise
     has_first_odds, has_noise, looks_ahead = bool(first_odds), bool(noise), role.learner_class.looks_ahead
     state_of, decide, sample = state_reader(role), deciding(role), sampler(actions)
 
-    def choose(block: BlockMemory, cohort: CohortMemory, cell: int, at: int, key: Key, round_: int) -> int:
-        """The action as it comes out, or NONE if the rules gave no valid one."""
-        bits = draw(key[0], key[1], round_, CHOICE)
+    def choose(
+        block: BlockMemory, cohort: CohortMemory, cell: int, at: int, key: Key, round_: int, bits: int
+    ) -> Choice:
+        """The action as it comes out. `bits` is the cell's CHOICE draw."""
         if looks_ahead and block.planned[cell] != NO_ACTION:
-            action = block.planned[cell]
+            action, faulty = block.planned[cell], False
         else:
-            action = decide(cohort, cell, at, state_of(block, cell), bits)
+            action, faulty = decide(cohort, cell, at, state_of(block, cell), bits)
         if has_first_odds and round_ <= 1:
-            action = sample(first_odds(cohort.parameters, cohort.width, at)[0], bits)  # type: ignore[misc]
+            action, faulty = sample(first_odds(cohort.parameters, cohort.width, at)[0], bits)  # type: ignore[misc]
         if has_noise:
             chance = noise(cohort.parameters, cohort.width, at)[0, 0]  # type: ignore[misc]
-            slips = (uniform(draw(key[0], key[1], round_, NOISE)) < chance) & (action != NONE)
-            other = below(draw(key[1], key[0], round_, NOISE), actions - 1)
-            action = other + (other >= action) if slips else action
-        return action
+            other = below(draw(key[0], key[1], round_, SLIP), actions - 1)
+            action = other + (other >= action) if uniform(draw(key[0], key[1], round_, NOISE)) < chance else action
+        return action, faulty
 
     return choose

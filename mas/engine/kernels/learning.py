@@ -44,7 +44,9 @@ def outcome_reader(role: Role) -> Callable[[CohortMemory, int, int, int, int, bo
 
     def outcome_of(cohort: CohortMemory, at: int, action: int, theirs: int, state: int, united: bool) -> Outcome:
         payoff = own(cohort.parameters, cohort.width, at)[action, theirs]
-        return Outcome(action, theirs, payoff, other(cohort.parameters, cohort.width, at)[theirs, action], state, united)
+        return Outcome(
+            action, theirs, payoff, other(cohort.parameters, cohort.width, at)[theirs, action], state, united
+        )
 
     return outcome_of
 
@@ -52,12 +54,14 @@ def outcome_reader(role: Role) -> Callable[[CohortMemory, int, int, int, int, bo
 def looking_ahead(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, int, Key, int], int]:
     looks_ahead, decide = role.learner_class.looks_ahead, deciding(role)
 
-    def look_ahead(block: BlockMemory, cohort: CohortMemory, cell: int, at: int, state: int, key: Key, round_: int) -> int:
+    def look_ahead(
+        block: BlockMemory, cohort: CohortMemory, cell: int, at: int, state: int, key: Key, round_: int
+    ) -> int:
         if looks_ahead:
-            action = decide(cohort, cell, at, state, draw(key[0], key[1], round_, NEXT_CHOICE))
+            action, faulty = decide(cohort, cell, at, state, draw(key[0], key[1], round_, NEXT_CHOICE))
             # Without a valid plan the next choice is made afresh, and reports the fault.
-            block.planned[cell] = NO_ACTION if action == NONE else action
-            return max(action, 0)
+            block.planned[cell] = NO_ACTION if faulty else action
+            return action
         return NONE
 
     return look_ahead
@@ -69,7 +73,9 @@ def learning(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, 
     observes = bool(observation_of) and states > 1
     state_of, look_ahead, score = state_reader(role), looking_ahead(role), scoring(role.metrics)
 
-    def learn(block: BlockMemory, cohort: CohortMemory, cell: int, at: int, key: Key, round_: int, played: Played) -> bool:
+    def learn(
+        block: BlockMemory, cohort: CohortMemory, cell: int, at: int, key: Key, round_: int, played: Played
+    ) -> bool:
         """Returns whether the rules gave anything unusable."""
         state = state_of(block, cell)
         next_state, faulty = state, False

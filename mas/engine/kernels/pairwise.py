@@ -5,16 +5,13 @@ from typing import NamedTuple
 
 from mas.engine.buffers import (
     AVOIDS_COOPERATION,
-    COOPERATED,
     DEFECTED,
     EARNED_BONUS,
-    MUTUAL,
-    PREFERRED,
     BlockMemory,
     CohortMemory,
 )
 from mas.engine.design import Role
-from mas.engine.draws import ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw
+from mas.engine.draws import CHOICE, ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw
 from mas.engine.kernels.choosing import Key, action_reader, choosing, state_reader
 from mas.engine.kernels.counting import is_recording
 from mas.engine.kernels.learning import Played, learning, outcome_reader, preference_reader, shaper
@@ -45,12 +42,12 @@ def lot_of(block: BlockMemory, lane: int, round_: int) -> Lot:
 
 
 def choosing_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, int], int]:
-    choose, as_action = choosing(role), action_reader(role)
+    choose = choosing(role)
 
     def choose_end(block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int) -> int:
-        action = choose(block, cohort, cell, lane, key, round_)
-        report_fault(block, cohort, action == NONE)
-        return as_action(max(action, 0))
+        action, faulty = choose(block, cohort, cell, lane, key, round_, draw(key[0], key[1], round_, CHOICE))
+        report_fault(block, cohort, faulty)
+        return action
 
     return choose_end
 
@@ -90,12 +87,12 @@ def closing_span(role: Role) -> SpanKernel:
                 block.marks[cell + index] |= (action != COOPERATE) * DEFECTED | (played >= EARNED) * EARNED_BONUS
                 cohort.counts[(actions + 1 + action * actions + theirs) * cohort.width + at + index] += 1
                 if records:
-                    block.agent_counts[COOPERATED * block.cells + cell + index] += action == COOPERATE
-                    block.agent_counts[MUTUAL * block.cells + cell + index] += action | theirs == COOPERATE
+                    block.cooperated[cell + index] += action == COOPERATE
+                    block.mutual[cell + index] += action | theirs == COOPERATE
                     block.agent_payoffs[cell + index] += outcome_of(cohort, at + index, action, theirs, 0, False).payoff
         if records:
             for index in range(cell, cell + lanes):
-                block.agent_counts[PREFERRED * block.cells + index] += block.marks[index] & AVOIDS_COOPERATION == 0
+                block.preferred[index] += block.marks[index] & AVOIDS_COOPERATION == 0
 
     def close_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if block.lanes == 1:

@@ -41,7 +41,7 @@ def settling(role: Role) -> Callable[[BlockMemory, CohortMemory, Span, int], tup
             shaped, earns = shape(cohort, cell, at, outcome)
             payoff += as_float(games) * outcome.payoff
             reward += as_float(games) * shaped
-            earned |= earns & (games > 0)
+            earned |= earns & bool(np.int32(games) > 0)
         return payoff, reward, earned
 
     return settle

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 
-from mas.engine.buffers import AVOIDS_COOPERATION, EARNED_BONUS, BlockMemory, CohortMemory
+from mas.engine.buffers import DEFECTED, EARNED_BONUS, BlockMemory, CohortMemory
 from mas.engine.design import Design, Role
 from mas.engine.draws import PICK, SECOND_PICK, WORD, below, draw, rank, scramble
 from mas.engine.hints import apart
 from mas.engine.kernels.counting import raise_flags
-from mas.engine.kernels.learning import preference_reader
-from mas.engine.kernels.payoffs import member, paying, pooling
+from mas.engine.kernels.payoffs import member, paying, pooling, settling
 from mas.engine.kernels.phases import LEARN
 from mas.engine.kernels.role_models import random_neighbour, role_model_bits
-from mas.engine.kernels.simultaneous import choosing_span, counting_span, learning_span
+from mas.engine.kernels.simultaneous import choosing_span, closing_span, counting_span, learning_span
 from mas.engine.kernels.spans import Span, SpanKernel, by_role, one_cell, over_spans
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.tallies import tallies
@@ -32,7 +31,8 @@ def _on_seat(kernels: list[SpanKernel]) -> SeatKernel:
 def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
     pools, kind = role.form == "group", role.learner_class.role_model
     imitates, takes_best = kind is not None, kind == "best"
-    choose_span, learn_span = choosing_span(role), learning_span(role)
+    choose_span, learn_span, gather = choosing_span(role), learning_span(role), tallies(role).gather
+    has_shaping, settle = bool(role.shaping), settling(role)
 
     def take_stand(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         before = block.actions[span.cell]
@@ -53,9 +53,10 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             pay(block, random_neighbour(block, seat, role_model_bits(block, span, 0)), lane)
         if pools:
             pay(block, seat, lane)
-        earned_before = block.marks[span.cell] & EARNED_BONUS
+        gather(block, span)
+        if has_shaping and settle(block, cohort, span, 0)[2]:
+            block.flags[lane] |= EARNED_BONUS
         learn_span(block, cohort, span)
-        block.marks[span.cell] |= earned_before
         if imitates:
             take_stand(block, cohort, span)
 
@@ -64,16 +65,17 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
 
 def _taking_census(role: Role) -> SpanKernel:
     pools, gather, pay_span = role.form == "group", tallies(role).gather, paying(role)
-    avoids_cooperation, count_span = preference_reader(role), counting_span(role)
+    count_span, close_span = counting_span(role), closing_span(role)
 
     def take_census(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if pools:
             pay_span(block, cohort, span)
         gather(block, span)
-        for index in range(span.cells):
-            avoids = avoids_cooperation(block, cohort, span.cell + index, span.at + index)
-            block.marks[span.cell + index] = block.marks[span.cell + index] & EARNED_BONUS | avoids * AVOIDS_COOPERATION
         count_span(block, cohort, span)
+        for index in range(span.cells):
+            # Standing actions that nobody was rewarded for earn no bonus.
+            block.marks[span.cell + index] &= DEFECTED
+        close_span(block, cohort, span)
 
     return take_census
 
@@ -96,13 +98,14 @@ def random_sequential_round(design: Design) -> Round:
         for lane in range(first_lane, last_lane):
             low, high = block.lane_low[lane], block.lane_high[lane]
             first, second = draw(low, high, round_, PICK), draw(low, high, round_, SECOND_PICK)
-            for seat in range(block.seats):
-                block.marks[seat * block.lanes + lane] = 0
+            block.flags[lane] = 0
             for turn in range(block.seats):
                 twist = rank(turn, first, second)
                 seat = block.seat_by_number[below(scramble(twist + first & WORD), block.seats)]
                 revise(block, block.cohorts[block.cohort_of[seat]], one_cell(block, seat, lane, round_, twist))
         take_census(block, first_lane, last_lane, round_)
+        for lane in range(first_lane, last_lane):
+            block.marks[lane] |= block.flags[lane]
         raise_flags(block, first_lane, last_lane, round_)
 
     return play

@@ -2,8 +2,11 @@
 
 import math
 
-from mas.engine.buffers import BlockMemory
+from mas.engine.buffers import BlockMemory, CohortMemory
+from mas.engine.design import Design
 from mas.engine.hints import apart
+from mas.engine.kernels.choosing import setting_odds
+from mas.engine.kernels.spans import Phase, by_role
 from mas.rules.maths import exp, log
 from mas.rules.parameters import Decay, Linear
 
@@ -19,17 +22,29 @@ def terms(rate: float | Decay | Linear) -> tuple[float, float, float, float, flo
     return rate, 0.0, -math.inf, rate, math.inf
 
 
-@apart
-def set_rates(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
-    elapsed = float(max(round_ - 1, 0))
-    for index in range(block.cohort_count):
-        cohort = block.cohorts[index]
-        width = cohort.width
-        for rate in range(cohort.rate_count):
-            source, target = rate * TERMS * width, cohort.rate_rows[rate] * width
-            for at in range(first_lane, last_lane + (cohort.pack - 1) * block.lanes):
-                start, log_decay = cohort.rates[source + at], cohort.rates[source + width + at]
-                least, end = cohort.rates[source + 2 * width + at], cohort.rates[source + 3 * width + at]
-                over = cohort.rates[source + 4 * width + at]
-                value = start * exp(elapsed * log_decay) + (end - start) * (elapsed / over)
-                cohort.parameters[target + at] = end if elapsed >= over else max(value, least)
+def _set_rates(cohort: CohortMemory, first: int, last: int, round_: int) -> None:
+    elapsed, width = float(max(round_ - 1, 0)), cohort.width
+    for rate in range(cohort.rate_count):
+        source, target = rate * TERMS * width, cohort.rate_rows[rate] * width
+        for at in range(first, last):
+            start, log_decay = cohort.rates[source + at], cohort.rates[source + width + at]
+            least, end = cohort.rates[source + 2 * width + at], cohort.rates[source + 3 * width + at]
+            over = cohort.rates[source + 4 * width + at]
+            value = start * exp(elapsed * log_decay) + (end - start) * (elapsed / over)
+            cohort.parameters[target + at] = end if elapsed >= over else max(value, least)
+
+
+def refreshing(design: Design) -> Phase:
+    """Brings the rates, and the odds that follow from them, to a round."""
+    has_rates, set_odds = design.has_rates, by_role(list(map(setting_odds, design.roles)))
+
+    @apart
+    def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+        for index in range(block.cohort_count):
+            cohort = block.cohorts[index]
+            last = last_lane + (cohort.pack - 1) * block.lanes
+            if has_rates:
+                _set_rates(cohort, first_lane, last, round_)
+            set_odds(block, cohort, first_lane, last)
+
+    return refresh

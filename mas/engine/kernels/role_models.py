@@ -41,7 +41,9 @@ def finding_role_models(role: Role) -> SpanKernel:
                 for offset in range(span.lanes):
                     index, seat, lane = row * span.lanes + offset, span.seat + row, span.at + offset
                     bits = role_model_bits(block, span, index)
-                    model = best_neighbour(block, seat, lane, bits) if takes_best else random_neighbour(block, seat, bits)
+                    model = (
+                        best_neighbour(block, seat, lane, bits) if takes_best else random_neighbour(block, seat, bits)
+                    )
                     block.models[index] = float(block.actions[model * block.lanes + lane])
                     block.models[TILE + index] = payoff_of(block, model, lane)
 

@@ -2,16 +2,15 @@
 
 from mas.engine.buffers import (
     AVOIDS_COOPERATION,
-    COOPERATED,
     DEFECTED,
     EARNED_BONUS,
-    MUTUAL,
-    PREFERRED,
     TILE,
     BlockMemory,
     CohortMemory,
 )
 from mas.engine.design import Role
+from mas.engine.draws import CHOICE, draw
+from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing
 from mas.engine.kernels.counting import add_to_sum, is_recording
 from mas.engine.kernels.learning import Played, learning, preference_reader
@@ -26,85 +25,102 @@ def choosing_span(role: Role) -> SpanKernel:
     choose = choosing(role)
 
     def choose_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        faults = 0
+        # A loop of its own, because a vector holds twice as many words as floats.
         for index in range(span.cells):
-            action = choose(block, cohort, span.cell + index, span.at + index, key_of(block, span, index), span.round)
-            block.actions[span.cell + index] = max(action, 0)
-            faults |= action
-        report_fault(block, cohort, faults < 0)
+            low, high = key_of(block, span, index)
+            block.lots[index] = draw(low, high, span.round, CHOICE)
+        any_faulty = False
+        for index in range(span.cells):
+            cell, key = span.cell + index, key_of(block, span, index)
+            block.actions[cell], faulty = choose(
+                block, cohort, cell, span.at + index, key, span.round, block.lots[index]
+            )
+            any_faulty |= faulty
+        report_fault(block, cohort, any_faulty)
 
     return choose_span
 
 
 def learning_span(role: Role) -> SpanKernel:
-    """Leaves the tally in place, and marks the cells."""
+    """For a tallied span."""
     imitates = role.learner_class.role_model is not None
-    gather, neighbours, their_action, _, times = tallies(role)
+    _, neighbours, their_action, _, times = tallies(role)
     as_action, find_role_models, settle = action_reader(role), finding_role_models(role), settling(role)
-    combine, learn, avoids_cooperation = combining(role), learning(role), preference_reader(role)
+    combine, learn = combining(role), learning(role)
 
     def learn_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        gather(block, span)
         find_role_models(block, cohort, span)
+        # Short loops, because the processor cannot overlap the steps of a long one.
+        for index in range(span.cells):
+            block.rewards[index] = combine(settle(block, cohort, span, index)[1], neighbours(block, index))
         faulty = False
         for index in range(span.cells):
             cell, at = span.cell + index, span.at + index
             action, count = as_action(block.actions[cell]), neighbours(block, index)
-            payoff, reward, earned = settle(block, cohort, span, index)
             played = Played(
                 action,
                 their_action(block, index),
-                combine(payoff, count),
-                combine(reward, count),
+                combine(settle(block, cohort, span, index)[0], count),
+                block.rewards[index],
                 times(block, index, COOPERATE),
                 count,
                 int(block.models[index]) if imitates else NONE,
                 block.models[TILE + index] if imitates else 0.0,
             )
             faulty |= learn(block, cohort, cell, at, key_of(block, span, index), span.round, played)
-            block.marks[cell] = avoids_cooperation(block, cohort, cell, at) * AVOIDS_COOPERATION | earned * EARNED_BONUS
         report_fault(block, cohort, faulty)
 
     return learn_span
 
 
 def counting_span(role: Role) -> SpanKernel:
-    """Counts a tallied and marked span."""
-    actions, is_group_game, has_preference = role.actions, role.form == "group", role.has_preference
-    _, _, _, met, times = tallies(role)
-    as_action, settle = action_reader(role), settling(role)
+    """Counts and marks what a tallied span played. Its narrow integers fill vectors better apart from the learning."""
+    actions, is_group_game, (_, _, _, met, times) = role.actions, role.form == "group", tallies(role)
+    as_action, settle, marks_bonus = action_reader(role), settling(role), bool(role.shaping)
 
     def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int) -> None:
-        """Adds to the row `step` rows on for each action. With two, by selects: vectors cannot scatter."""
+        """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
         if actions == 2:
-            cohort.counts[row * cohort.width + at] += 0 if action else amount
-            cohort.counts[(row + step) * cohort.width + at] += amount if action else 0
+            cohort.counts[row * cohort.width + at] += only_if(action == 0, amount)
+            cohort.counts[(row + step) * cohort.width + at] += only_if(action == 1, amount)
         else:
             cohort.counts[(row + step * action) * cohort.width + at] += amount
 
     def count_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         for index in range(span.cells):
             cell, at = span.cell + index, span.at + index
-            action, marks = as_action(block.actions[cell]), block.marks[cell]
-            block.marks[cell] = marks | (action != COOPERATE) * DEFECTED
+            action, earned = as_action(block.actions[cell]), marks_bonus and settle(block, cohort, span, index)[2]
+            block.marks[cell] = (action != COOPERATE) * DEFECTED | earned * EARNED_BONUS
             add_at(cohort, 0, 1, action, at, 1)
-            if has_preference:
-                cohort.counts[actions * cohort.width + at] += marks & AVOIDS_COOPERATION != 0
             if is_group_game:
                 report_fault(block, cohort, add_to_sum(cohort, 0, at, block.payoffs[cell]))
             else:
                 for theirs in met(block, index):
                     add_at(cohort, actions + 1 + theirs, actions, action, at, times(block, index, theirs))
-        if is_recording(block, span.at, span.at + span.lanes):
-            record_span(block, cohort, span)
-
-    def record_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        for index in range(span.cells):
-            cell = span.cell + index
-            cooperated, cooperators = block.actions[cell] == COOPERATE, times(block, index, COOPERATE)
-            block.agent_counts[COOPERATED * block.cells + cell] += cooperated
-            block.agent_counts[MUTUAL * block.cells + cell] += cooperators if cooperated else 0
-            block.agent_counts[PREFERRED * block.cells + cell] += block.marks[cell] & AVOIDS_COOPERATION == 0
-            block.agent_payoffs[cell] += settle(block, cohort, span, index)[0]
 
     return count_span
+
+
+def closing_span(role: Role) -> SpanKernel:
+    """Counts the preferences after learning, and keeps the recorded agents' own counts."""
+    actions, has_preference, times, settle = role.actions, role.has_preference, tallies(role).times, settling(role)
+    avoids_cooperation = preference_reader(role)
+
+    def close_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        if has_preference:
+            for index in range(span.cells):
+                block.avoids[index] = avoids_cooperation(block, cohort, span.cell + index, span.at + index)
+            for index in range(span.cells):
+                cohort.counts[actions * cohort.width + span.at + index] += block.avoids[index]
+                block.marks[span.cell + index] |= block.avoids[index] * AVOIDS_COOPERATION
+        if is_recording(block, span.at, span.at + span.lanes):
+            for index in range(span.cells):
+                cell = span.cell + index
+                cooperated = block.actions[cell] == COOPERATE
+                block.cooperated[cell] += cooperated
+                block.mutual[cell] += only_if(cooperated, times(block, index, COOPERATE))
+                block.preferred[cell] += has_preference and block.avoids[index] == 0
+            for index in range(span.cells):
+                block.agent_payoffs[span.cell + index] += settle(block, cohort, span, index)[0]
+
+    return close_span

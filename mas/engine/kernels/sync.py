@@ -7,8 +7,9 @@ from mas.engine.design import Design, Role
 from mas.engine.kernels.counting import flag_row, raise_flags
 from mas.engine.kernels.payoffs import paying, pooling
 from mas.engine.kernels.phases import CHOOSE, LEARN, PAY, POOL, SIGNAL
-from mas.engine.kernels.simultaneous import choosing_span, counting_span, learning_span
+from mas.engine.kernels.simultaneous import choosing_span, closing_span, counting_span, learning_span
 from mas.engine.kernels.spans import Span, SpanKernel, over_spans
+from mas.engine.kernels.tallies import tallies
 from mas.rules.events import COOPERATE
 
 Round = Callable[[BlockMemory, int, int, int, int], None]
@@ -16,11 +17,14 @@ Round = Callable[[BlockMemory, int, int, int, int], None]
 
 
 def _learning_and_counting(role: Role) -> SpanKernel:
-    learn_span, count_span = learning_span(role), counting_span(role)
+    gather, count_span = tallies(role).gather, counting_span(role)
+    learn_span, close_span = learning_span(role), closing_span(role)
 
     def learn_and_count(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        learn_span(block, cohort, span)
+        gather(block, span)
         count_span(block, cohort, span)
+        learn_span(block, cohort, span)
+        close_span(block, cohort, span)
 
     return learn_and_count
 

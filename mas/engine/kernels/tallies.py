@@ -6,7 +6,7 @@ A reward is then a count times a payoff for each action, which is the same to th
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mas.engine.buffers import TILE, BlockMemory
+from mas.engine.buffers import SORTED_DEGREE, TILE, BlockMemory
 from mas.engine.design import Role
 from mas.engine.kernels.choosing import action_reader
 from mas.engine.kernels.spans import Span
@@ -30,28 +30,52 @@ def tallies(role: Role) -> Tallies:
     rows = 2 if sums_actions else actions
     is_sparse = one_on_one and actions > 2
 
-    def gather_seat(block: BlockMemory, seat: int, index: int, lane: int, lanes: int, stride: int) -> None:
-        first, last = block.offsets[seat], block.offsets[seat + 1]
+    def begin(block: BlockMemory, index: int, degree: int) -> None:
+        block.tally[index] = degree
+        for row in range(1, rows):
+            block.tally[row * TILE + index] = 0
+
+    def add(block: BlockMemory, index: int, action: int) -> None:
+        for row in range(1, rows):
+            block.tally[row * TILE + index] += action if sums_actions else action == row
+
+    def gather_seat(block: BlockMemory, seat: int, index: int, lane: int, lanes: int) -> None:
         for offset in range(lanes):
-            block.tally[index + offset] = last - first
-            for row in range(1, rows):
-                block.tally[row * TILE + index + offset] = 0
-        # A while loop, because LLVM would vectorise a counted one into slow gathers.
-        while first < last:
-            theirs = block.neighbours[first] * stride + lane
+            begin(block, index + offset, block.degrees[seat])
+        for place in range(block.offsets[seat], block.offsets[seat + 1]):
+            theirs = block.neighbours[place] * block.lanes + lane
             for offset in range(lanes):
-                action = block.actions[theirs + offset]
-                for row in range(1, rows):
-                    block.tally[row * TILE + index + offset] += action if sums_actions else action == row
-            first += 1
+                add(block, index + offset, block.actions[theirs + offset])
+
+    def gather_evenly(block: BlockMemory, span: Span, degree: int) -> None:
+        """For one lane, and seats of one degree: a long loop for each neighbour, not a short one for each seat."""
+        first = block.offsets[span.seat]
+        for index in range(span.seats):
+            begin(block, index, degree)
+        for place in range(first, first + degree - 1, 2):
+            for index in range(span.seats):
+                add(block, index, block.actions[block.neighbours[place + index * degree]])
+                add(block, index, block.actions[block.neighbours[place + index * degree + 1]])
+        for index in range(span.seats * (degree & 1)):
+            add(block, index, block.actions[block.neighbours[first + (index + 1) * degree - 1]])
 
     def gather(block: BlockMemory, span: Span) -> None:
-        if block.lanes == 1:
-            for index in range(span.seats):
-                gather_seat(block, span.seat + index, index, 0, 1, 1)
+        degree, last = block.degrees[span.seat], span.seat + span.seats - 1
+        if span.cells == 1:
+            gather_seat(block, span.seat, 0, span.at, 1)
+        elif block.lanes == 1 and block.followers[span.seat] + block.followers[(span.seat + last) // 2] < 16:
+            if block.degrees[last] == degree < SORTED_DEGREE:
+                gather_evenly(block, span, degree)
+            else:
+                for index in range(span.seats):
+                    gather_seat(block, span.seat + index, index, 0, 1)
         else:
-            for index in range(span.seats):
-                gather_seat(block, span.seat + index, index * span.lanes, span.at, span.lanes, block.lanes)
+            # A seat and its followers read consecutive cells, just like one seat in more lanes.
+            seat = span.seat
+            while seat <= last:
+                seats = 1 + min(block.followers[seat], last - seat)
+                gather_seat(block, seat, (seat - span.seat) * span.lanes, span.at, seats * span.lanes)
+                seat += seats
 
     def neighbours(block: BlockMemory, index: int) -> int:
         return 1 if one_on_one else block.tally[index]

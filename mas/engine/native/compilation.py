@@ -13,8 +13,9 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from mas.engine.native.fragments import OPTIONS
 from mas.engine.native.memory import field_table, struct_at
-from mas.engine.native.translation import OPTIONS, Translator, digest_of
+from mas.engine.native.translation import Translator, digest_of
 from mas.errors import BadInput
 
 UNCOMPILED = "MAS_UNCOMPILED"
@@ -80,7 +81,7 @@ def _tie(entry: Any, memory: Any) -> Callable[[int, int, int], None]:
 def _with_python_numbers(memory: Any) -> Any:
     """The same memory through views whose elements are Python's numbers, which do not overflow."""
     values = {field.name: getattr(memory, field.name) for field in fields(memory)}
-    views = {name: memoryview(value.reshape(-1)) for name, value in values.items() if isinstance(value, np.ndarray)}
+    views = {name: value.reshape(-1).data for name, value in values.items() if isinstance(value, np.ndarray)}
     nested = {name: list(map(_with_python_numbers, value)) for name, value in values.items() if isinstance(value, list)}
     return replace(memory, **views, **nested)
 
@@ -90,7 +91,9 @@ def _explained(error: Exception) -> BadInput:
     places = re.findall(r'File "([^"]+)", line (\d+)', text)
     theirs = [(file, line) for file, line in places if not Path(file).resolve().is_relative_to(_ENGINE)]
     place = f"{Path(theirs[0][0]).resolve()}:{theirs[0][1]}: " if theirs else ""
-    cause = re.search(r"(Untyped global|Unknown attribute|NameError|NRT required|Cannot unify|Use of unsupported).*", text)
+    cause = re.search(
+        r"(Untyped global|Unknown attribute|NameError|NRT required|Cannot unify|Use of unsupported).*", text
+    )
     mismatch = re.findall(r">>> (.*)", text)
     reason = cause[0] if cause else f"nothing fits {mismatch[-1]}" if mismatch else text.strip().splitlines()[-1]
     return BadInput(f"{place}this rule cannot be compiled: {reason}\n{_ALLOWED}")

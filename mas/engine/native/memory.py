@@ -150,7 +150,7 @@ def struct_at(dataclass: type) -> Any:
 def field_table(struct: Any, keep_alive: list[Any]) -> int:
     """The address of a table of the dataclass's fields, which is valid while `keep_alive` is."""
     words = []
-    for name, kind in struct_type(type(struct)).fields.items():
+    for name, kind in struct_type(struct.__class__).fields.items():
         value = getattr(struct, name)
         if isinstance(kind, Buffer):
             if isinstance(kind.stored, Struct):

@@ -10,6 +10,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, overload_method, register_model
 
 from mas.engine.layout import Binding
+from mas.engine.native.fragments import METHOD_OPTIONS
 from mas.engine.native.memory import LONG, load_field
 from mas.engine.native.tables import Entries, Row, Table, make_view
 
@@ -38,7 +39,7 @@ def _attribute(context: Any, builder: Any, kind: _Self, value: Any, name: str) -
     return builder.extract_value(value, list(kind.attributes).index(name))
 
 
-def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[..., Any]], options: dict[str, Any]) -> Any:
+def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[..., Any]]) -> Any:
     """The compiled form of calling a `Binding`."""
     attributes = {name: types.maybe_literal(value) or typeof(value) for name, value in binding.constants}
     for name, dimensions, grid in binding.parameters:
@@ -49,7 +50,7 @@ def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[...
     own_class = type(binding.rule.__name__, (_Self,), {})
     register_model(own_class)(_SelfModel)
     for name, method in methods.items():
-        overload_method(own_class, name, jit_options=options, strict=False)(_always(method))
+        overload_method(own_class, name, jit_options=METHOD_OPTIONS, strict=False)(_always(method))
     kind = own_class(f"{binding.rule.__name__}({digest})", attributes)
 
     @intrinsic

@@ -45,6 +45,25 @@ def make_view(builder: Any, grid: Grid, array: Any, stride: Any, item: Any) -> A
     return cgutils.make_anonymous_struct(builder, [start, stride if grid.planar else LONG(1), LONG(0)])
 
 
+def blend(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    choice = builder.select(condition, if_true, if_false)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+@intrinsic
+def select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    signature = types.float64(types.boolean, types.float64, types.float64)
+    return signature, lambda context, builder, signature, arguments: blend(builder, *arguments)
+
+
+def _opaque(builder: Any, value: Any) -> Any:
+    """Hides that a value was just loaded, lest writing it back become a masked store, which is slow on AMD."""
+    frozen = ir.Instruction(builder.block, value.type, "freeze", [value])
+    builder._insert(frozen)
+    return frozen
+
+
 class Entries:
     """Generates reads and writes of a view's entries. An index out of range never reaches other memory."""
 
@@ -58,7 +77,7 @@ class Entries:
             return tagged(self.builder, self.builder.load(self._checked_address(row, column)), self.tag)
         value = DOUBLE(math.nan)
         for entry in range(self.grid.size):
-            value = self.builder.select(self._is_entry(row, column, entry), self._load(entry), value)
+            value = blend(self.builder, self._is_entry(row, column, entry), self._load(entry), value)
         return value
 
     def write(self, row: Any, column: Any, value: Any) -> None:
@@ -69,7 +88,7 @@ class Entries:
         # A vector loop cannot raise, so a bad index leaves a NaN, which stops the run.
         in_range = self._in_range(row, column)
         for entry in range(self.grid.size):
-            new = builder.select(self._is_entry(row, column, entry), value, self._load(entry))
+            new = blend(builder, self._is_entry(row, column, entry), value, _opaque(builder, self._load(entry)))
             store = builder.store(builder.select(in_range, new, DOUBLE(math.nan)), self._address(LONG(entry)))
             tagged(builder, store, f"{self.tag} {self.grid.offset + entry}")
 

@@ -12,20 +12,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
-from numba.core.registry import CPUDispatcher
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mas.engine import hints
+from mas.engine import draws, hints
 from mas.engine.layout import Binding, Grid
 from mas.engine.native import memory, tables
+from mas.engine.native.fragments import Fragment
 from mas.engine.native.rules import self_maker
 from mas.engine.references import is_namespace, members, names_in, source_function
 from mas.errors import BadInput
 from mas.rules import maths
-
-# Without reference counts nothing can be allocated, and nothing stands in the way of vectorising.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {**OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 
 
 @intrinsic
@@ -38,19 +35,33 @@ def _power_of_two(typing: Any, exponent: Any) -> Any:
     return types.float64(types.float64), generate
 
 
+@intrinsic
+def _stir(typing: Any, word: Any, shift: Any, factor: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # Numba widens all arithmetic to 64 bits, which halves the words in a vector.
+        word, shift, factor = (builder.trunc(argument, cgutils.int32_t) for argument in arguments)
+        return builder.zext(builder.mul(builder.xor(word, builder.lshr(word, shift)), factor), memory.LONG)
+
+    return types.int64(types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def _only_if(typing: Any, condition: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        mask = builder.sext(arguments[0], cgutils.int32_t)
+        return builder.zext(builder.and_(builder.trunc(arguments[1], cgutils.int32_t), mask), memory.LONG)
+
+    return types.int64(types.boolean, types.int64), generate
+
+
 _PRIMITIVES: dict[Any, Any] = {
+    hints.only_if: _only_if,
+    draws.stir: _stir,
     maths.power_of_two: _power_of_two,
     maths.scratch: tables.scratch,
+    hints.select: tables.select,
     hints.prefetch: memory.prefetch,
 }
-
-
-class _Function(CPUDispatcher):
-    """Compiles once for all integers, where Numba would compile again for each constant argument."""
-
-    def get_call_template(self, arguments: Any, keywords: dict[str, Any]) -> Any:
-        general = {name: types.unliteral(kind) for name, kind in keywords.items()}
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), general)
 
 
 class Translated(NamedTuple):
@@ -101,8 +112,7 @@ class Translator:
         if function not in self._functions:
             self._functions[function] = None
             copy, digest = self.copy(function)
-            options = _INLINED | {"nopython": True, "forceinline": not hasattr(function, "apart")}
-            self._functions[function] = _once(digest, lambda: _Function(copy, targetoptions=options))
+            self._functions[function] = _once(digest, lambda: Fragment(copy, inlined=not hasattr(function, "apart")))
         if (translated := self._functions[function]) is None:
             place = f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
             raise BadInput(f"{place}: {function.__name__} calls itself, which compiled code cannot; use a loop")
@@ -110,7 +120,9 @@ class Translator:
 
     def copy(self, function: FunctionType) -> Translated:
         code, names = function.__code__, names_in(function.__code__)
-        outer = {name: self.translate(function.__globals__[name], names) for name in names if name in function.__globals__}
+        outer = {
+            name: self.translate(function.__globals__[name], names) for name in names if name in function.__globals__
+        }
         cells = [self.translate(cell.cell_contents, names) for cell in function.__closure__ or ()]
         references = [translated.digest for translated in (*outer.values(), *cells)]
         digest = digest_of(_code_parts(code), references, function.__defaults__, hasattr(function, "apart"))
@@ -126,7 +138,7 @@ class Translator:
         constants = [(name, _describe(value)) for name, value in binding.constants]
         digest = digest_of(binding.rule.__name__, code, constants, binding.parameters, binding.tables)
         copies = {name: method.value for name, method in methods.items()}
-        return _once(digest, lambda: self_maker(binding, digest, copies, _INLINED))
+        return _once(digest, lambda: self_maker(binding, digest, copies))
 
     def _namespace(self, namespace: Any, names: list[str]) -> Translated:
         module, digests = ModuleType(namespace.__name__), {}

@@ -1,0 +1,22 @@
+"""How a command ends: 0 done, 1 failed, 2 bad input, 130 interrupted."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mas.errors import BadInput, RunFailed
+
+
+@contextmanager
+def exit_statuses() -> Iterator[None]:
+    """Turns the errors that are no fault of the program into a message and a status."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except (BadInput, RunFailed, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadInput) else 1)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,44 @@
+"""What `--check` prints."""
+
+from collections.abc import Iterable
+
+from mas.cluster.placement import Placement
+from mas.engine.study import Study
+from mas.terminal.console import counted, print_rows, say
+
+_SCHEDULES = {
+    "sync": "each round, every agent chooses one action for all its games, and then learns once from their payoffs",
+    "async": "each round, every edge is played once in random order; both ends choose afresh and learn at once",
+    "random_sequential": "n times a round, one random agent updates against all its neighbours' standing actions "
+    "(not edge by edge, as under async)",
+}
+_STATE_GAME = "each step, both players choose at once, the game moves on, and both learn"
+
+
+def _spread(numbers: Iterable[int]) -> str:
+    values = sorted(numbers)
+    return f"{values[0]:,}" if values[0] == values[-1] else f"{values[0]:,} to {values[-1]:,}"
+
+
+def print_plan(study: Study, placement: Placement) -> None:
+    families = study.families
+    schedules = {
+        family.design.schedule: _STATE_GAME if family.design.form == "state" else _SCHEDULES[family.design.schedule]
+        for family in families
+    }
+    where = "in this process" if placement.name == "local" else f"on {counted(placement.actors, 'actor')}"
+    say(f"{study.scenario.name} is valid. {study.scenario.description}", "bold")
+    print_rows(
+        [
+            *(("schedule", f"{name}: {meaning}") for name, meaning in schedules.items()),
+            ("agents", _spread(family.agents for family in families)),
+            ("edges", _spread(family.edges for family in families)),
+            *(("graph", note) for note in study.notes),
+            ("rounds", _spread(family.scenario.rounds for family in families)),
+            ("sweep points", f"{len(study.points):,}"),
+            ("trials", f"{study.rows:,} in all"),
+            ("updates", f"{study.updates:,}"),
+            ("placement", f"{placement.name}, {where}: {placement.reason}"),
+            ("memory", f"about {placement.memory(study) / 1e9:,.1f} GB, beyond Ray's own"),
+        ]
+    )

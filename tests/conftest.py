@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mas.cluster.runtime import keep_ray_private, ray_session
+
+keep_ray_private()
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """One embedded Ray for all the tests that only need some Ray."""
+    with ray_session(None):
+        yield
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `python -m mas.run` in an empty folder, as a user would."""
+
+    def run(*arguments, **environment):
+        words = [sys.executable, "-m", "mas.run", *map(str, arguments)]
+        return subprocess.run(words, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
+
+    return run

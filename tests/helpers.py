@@ -1,0 +1,70 @@
+"""What several test modules share."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+
+import mas
+from mas.cluster.links import SocketLinks
+from mas.engine import snapshot
+from mas.engine.block import Block
+from mas.engine.exchange import peers_of
+from mas.engine.parts import cut
+from mas.engine.study import Study
+from mas.results.ledger import Ledger
+
+TABLES = ("summary", "trials", "series", "agents", "traces", "state_values", "evaluation")
+
+
+def triangle(**overrides):
+    """A short `ipd_triangle`. In a keyword, `__` stands for a dot."""
+    short = {"rounds": 200, "trials": 5, "measure": {"last": 0.5}}
+    return mas.load("ipd_triangle", short | {path.replace("__", "."): value for path, value in overrides.items()})
+
+
+def local(scenario):
+    return mas.simulate(scenario, placement="local")
+
+
+def assert_same(first, second):
+    """Bit for bit."""
+    for name in TABLES:
+        pd.testing.assert_frame_equal(getattr(first, name), getattr(second, name), check_exact=True, obj=name)
+    np.testing.assert_equal(first.tables, second.tables)
+    np.testing.assert_equal(first.frames, second.frames)
+
+
+def assert_reproduces(values, mean, sd, reference_trials, last_digit=0.001):
+    """Within four standard errors of the difference, plus the reference's rounding."""
+    allowed = 4 * math.sqrt(values.var() / len(values) + sd**2 / reference_trials) + last_digit / 2
+    assert abs(values.mean() - mean) <= allowed, f"{values.mean():.4f} is not {mean} ± {allowed:.4f}"
+
+
+def in_parts(scenario, owners):
+    """Plays a one-point scenario as blocks in threads, joined by real sockets. `owners` gives each agent's block."""
+    study = Study(scenario)
+    rows = np.arange(study.rows)
+    batch, seating = study.batch(rows)
+    parts = cut(seating, np.array(owners))
+    links = [SocketLinks("127.0.0.1", b"secret") for _ in parts]
+    addresses = {index: link.address for index, link in enumerate(links)}
+
+    def play(part):
+        try:
+            links[part.index].connect(part.index, peers_of(part), addresses)
+            block = Block(batch, part, links[part.index])
+            block.advance(scenario.rounds)
+        except BaseException:
+            links[part.index].close()
+            raise
+        return block.results()
+
+    with ThreadPoolExecutor(len(parts)) as threads:
+        pieces = list(threads.map(play, parts))
+    for link in links:
+        link.close()
+    ledger = Ledger(study)
+    ledger.add(rows, batch, seating, snapshot.join(pieces, seating, parts))
+    return ledger.results({})
