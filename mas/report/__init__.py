@@ -1,1 +1,17 @@
-"""Figures and the report."""
+"""Figures and the report, drawn from a `Results` alone."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mas.results.results import Results
+
+
+def write_report(results: "Results", folder: str | Path | None = None) -> Path:
+    """Writes report.html and figures/, by default into the results' own folder, and returns the report's path."""
+    from mas.errors import BadInput
+    from mas.report.writing import write
+
+    if not (folder := folder or results.folder):
+        raise BadInput("these results have no folder; name one for the report")
+    return write(results, Path(folder))
