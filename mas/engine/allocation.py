@@ -1,6 +1,7 @@
 """Lays out a block's memory, as it is before round 1."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,13 @@ from mas.engine.kernels import rates
 from mas.engine.kernels.asynchronous import NOBODY
 from mas.engine.kernels.edge_order import BUCKET_ROOM
 from mas.engine.kernels.payoffs import POOL
+from mas.engine.kernels.staging import LOT_ROWS, STAGE_CELLS, STAGE_EDGES, STAGE_LANES
 from mas.engine.layout import Grid
 from mas.engine.parts import Part
 from mas.engine.world import world_of
 from mas.rules.games import StateGame
 from mas.rules.learners import Uniform
 
-WINDOW = 256
 WINDOW_TABLE_BYTES = 400_000
 FLAG_ROWS = 256
 """The rounds between two unions of a cut block's flags."""
@@ -39,20 +40,29 @@ def tables_of(cohort: CohortMemory, grid: Grid, lanes: int) -> np.ndarray:
 def allocate(batch: Batch, part: Part) -> BlockMemory:
     design, lanes, seats = batch.design, batch.lanes, len(part.seats)
     cells, all_cells = seats * lanes, len(part.degrees) * lanes
-    entries = sum(design.roles[role].table_entries for role in batch.roles)
-    window = min(lanes, WINDOW, max(WINDOW_TABLE_BYTES // (8 * entries + 1), 4))
-    pack = TILE // lanes if window == lanes and lanes <= TILE // 2 else 1
+    window_starts = _window_starts(batch)
+    pack = max(TILE // lanes, 1) if len(window_starts) == 2 else 1
     by_lane = lane_keys(batch)
     keys = draws.subkeys(by_lane, part.identity[:, None])
     offsets = np.concatenate([[0], np.cumsum(part.degrees[:seats], dtype=np.int64)])
     ends = np.ascontiguousarray(part.edges).ravel()
     grouped_ends = own_ends(ends, offsets)
-    cohorts = [_cohort(batch, part, index, pack, keys) for index in range(len(batch.roles))]
+    entries = [design.roles[role].table_entries for role in batch.roles]
+    value_starts = np.cumsum(
+        [0, *(_padded(seats * lanes) for seats in np.diff(part.cohort_starts).tolist())] * np.array([0, *entries])
+    )
+    values = _aligned(value_starts[-1])
+    cohorts = [
+        _cohort(batch, part, index, pack, keys, own) for index, own in enumerate(np.split(values, value_starts[1:-1]))
+    ]
     flag_rows = FLAG_ROWS if part.count > 1 else 1
     has_states = any(role.states > 1 for role in design.roles)
     given: dict[str, Any] = {
+        "stage": [],
         "lanes": lanes,
-        "window": window,
+        "windows": len(window_starts) - 1,
+        "window_starts": window_starts,
+        "values": values,
         "pack": pack,
         "seats": seats,
         "cells": cells,
@@ -92,6 +102,18 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
         given["neighbours"] = ends[np.bitwise_xor(grouped_ends, 1, out=grouped_ends)]
         given["followers"] = followers(given["neighbours"], offsets)
         given["key_low"], given["key_high"] = (_aligned(cells, np.uint32, half) for half in draws.halves(keys))
+    if design.stages and part.count == 1 and lanes >= STAGE_LANES and len(part.edges) <= STAGE_EDGES:
+        homes = [
+            start + entries[0] * lanes * np.arange(count)
+            for start, count in zip(value_starts, np.diff(part.cohort_starts), strict=False)
+        ]
+        stage = replace(cohorts[0], first_cell=0, stride=STAGE_CELLS, values=_aligned(entries[0] * STAGE_CELLS))
+        given |= {"staged": 1, "stage": [stage], "homes": np.concatenate(homes)[ends]}
+        zeros |= {
+            "staged_play": 2 * TILE,
+            "ranks": (len(part.edges) + LOT_ROWS) * TILE,
+            "turns": (len(part.edges) + 1) * TILE,
+        }
     if design.schedule == "random_sequential":
         given["seat_by_number"] = np.argsort(part.seats).astype(np.int32)
     if isinstance(batch.game, StateGame):
@@ -103,6 +125,14 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
             stored = getattr(field.type, "__metadata__", None)
             given[field.name] = _aligned(zeros.get(field.name, 0), stored[0]) if stored else 0
     return BlockMemory(**given)
+
+
+def _window_starts(batch: Batch) -> np.ndarray:
+    entries = sum(batch.design.roles[role].table_entries for role in batch.roles)
+    widest = min(TILE, max(WINDOW_TABLE_BYTES // (8 * entries + 1) // 4 * 4, 4))
+    bounds = batch.point_bounds.tolist() if batch.design.shares_parameters else [0, batch.lanes]
+    starts = [start for first, last in pairwise(bounds) for start in range(first, last, widest)]
+    return np.array([*starts, batch.lanes], np.int32)
 
 
 def _aligned(shape: Any, dtype: Any = float, values: Any = None) -> np.ndarray:
@@ -120,7 +150,7 @@ def _padded(length: int) -> int:
     return length + (-length % 16 if length <= 128 else (144 - length) % 512)
 
 
-def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray) -> CohortMemory:
+def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray, values: np.ndarray) -> CohortMemory:
     role, lanes, counters = batch.design.roles[batch.roles[index]], batch.lanes, Counters.of(batch)
     first, last = map(int, part.cohort_starts[index : index + 2])
     pack = max(min(pack, last - first), 1)
@@ -130,6 +160,7 @@ def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray) -
     varying = [row for row, values in enumerate(zip(*numbers, strict=True)) if set(map(type, values)) != {float}]
     starts = np.array([[getattr(number, "start", number) for number in row] for row in numbers], float)
     terms = np.array([[term for row in varying for term in rates.terms(own[row])] for own in numbers], float)
+    settings = _aligned((starts.shape[1], width), values=starts.T[:, point_at])
     cohort = CohortMemory(
         role=batch.roles[index],
         player=batch.players[index],
@@ -138,17 +169,19 @@ def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray) -
         first_cell=first * lanes,
         pack=pack,
         width=width,
-        parameters=_aligned((starts.shape[1], width), values=starts.T[:, point_at]),
+        parameter_rows=len(settings),
+        settings=settings,
+        parameters=starts[0].copy() if batch.design.shares_parameters else settings,
         rate_count=len(varying),
         rate_rows=np.array(varying, np.int32),
         rates=terms.T.take(point_at, axis=1),
         odds=_aligned(3 * width),
         stride=stride,
-        values=_aligned(role.table_entries * stride),
+        values=values,
         counts=_aligned((counters.counts, width), np.int32),
         sums=np.zeros((counters.sums, width), np.int64),
     )
-    bounds = np.searchsorted(batch.point_of, np.arange(len(batch.points) + 1))
+    bounds = batch.point_bounds
     for name, grid in role.learner.tables:
         tables = tables_of(cohort, grid, lanes)
         for point, start, stop in zip(batch.points, bounds, bounds[1:], strict=False):

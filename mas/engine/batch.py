@@ -46,3 +46,8 @@ class Batch:
     @property
     def lanes(self) -> int:
         return len(self.trials)
+
+    @property
+    def point_bounds(self) -> np.ndarray:
+        """Each point's first lane, and then the number of lanes."""
+        return np.searchsorted(self.point_of, np.arange(len(self.points) + 1))

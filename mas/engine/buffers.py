@@ -42,8 +42,11 @@ class CohortMemory:
     pack: int
     """The seats in a span: several where lanes are few."""
     width: int
-    """The stride of `parameters`, `rates`, `counts` and `sums`."""
+    """The stride of the per-lane arrays."""
+    parameter_rows: int
+    settings: Floats
     parameters: Floats
+    """The same as `settings`, or where a design shares parameters, the current window's column of it."""
     rate_count: int
     rate_rows: Ints
     rates: Floats
@@ -58,8 +61,9 @@ class CohortMemory:
 @dataclass(slots=True)
 class BlockMemory:
     lanes: int
-    window: int
-    """The lanes that play many rounds together before the next ones start, so that they stay in the cache."""
+    windows: int
+    window_starts: Ints
+    """A window's lanes play many rounds together before the next one's start, so that they stay in the cache."""
     pack: int
     seats: int
     cells: int
@@ -115,6 +119,16 @@ class BlockMemory:
     order: Longs
     spare: Longs
     buckets: Ints
+    stage: Annotated[Any, CohortMemory]
+    """Where small graphs' games are played across lanes; see `kernels.staging`."""
+    staged: int
+    values: Floats
+    """All cohorts' values."""
+    homes: Longs
+    """For each end, where its seat's values start."""
+    staged_play: Ints
+    ranks: Words
+    turns: Ints
     first_waiting: Ints
     last_waiting: Ints
     next_waiting: Ints

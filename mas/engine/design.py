@@ -52,6 +52,7 @@ class Role:
     their_payoffs: Grid | None
     first_odds: Grid | None
     noise: Grid | None
+    odds: Grid
     mirrors: bool
     swaps: bool
 
@@ -70,6 +71,10 @@ class Design:
     roles: tuple[Role, ...]
     """The distinct ones."""
     has_rates: bool
+    shares_parameters: bool
+    """Each window holds one sweep point, so that its parameters stay in registers. For points of many trials."""
+    stages: bool
+    """Under async, all agents follow the same rules with the same small table, so any can stand in any lane."""
 
     @property
     def form(self) -> Form:
@@ -116,7 +121,7 @@ def setting_of(scenario: Scenario, cohort: Cohort) -> Setting:
     return Setting(scenario.game, cohort.player, len(state_names(scenario, cohort)), len(scenario.game.action_names()))
 
 
-def cast(scenario: Scenario, cohorts: tuple[Cohort, ...], is_pair: bool) -> Casting:
+def cast(scenario: Scenario, cohorts: tuple[Cohort, ...], is_pair: bool, shared: bool) -> Casting:
     if isinstance(scenario.game, StateGame):
         check_size(scenario.game, len(scenario.game.state_names()))
     matrices = scenario.game.matrices() if isinstance(scenario.game, MatrixGame) else None
@@ -129,13 +134,24 @@ def cast(scenario: Scenario, cohorts: tuple[Cohort, ...], is_pair: bool) -> Cast
             raise BadInput("is asymmetric, so one player cannot imitate the other", ["game"])
     roles, numbers = [], []
     for cohort in cohorts:
-        rows = ParameterRows()
+        rows = ParameterRows(shared)
         with under("agents", cohort.group):
             roles.append(_role(scenario, cohort, matrices, rows))
         numbers.append(rows.numbers)
     distinct = tuple(dict.fromkeys(roles))
     has_rates = any(not isinstance(number, float) for row in numbers for number in row)
-    return Casting(Design(scenario.schedule, distinct, has_rates), tuple(map(distinct.index, roles)), numbers)
+    role, alike = roles[0], len(distinct) == 1 and all(row == numbers[0] for row in numbers)
+    is_plain = role.states == 1 and not role.metrics and not role.learner_class.looks_ahead
+    stages = (
+        scenario.schedule == "async"
+        and alike
+        and is_plain
+        and len(role.learner.tables) == 1
+        and role.table_entries <= VECTOR_TABLE
+    )
+    return Casting(
+        Design(scenario.schedule, distinct, has_rates, shared, stages), tuple(map(distinct.index, roles)), numbers
+    )
 
 
 def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows) -> Role:
@@ -179,6 +195,7 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
         their_payoffs=rows.add(matrices[1 - cohort.player]) if matrices and group.shaping else None,
         first_odds=rows.add([odds]) if odds else None,
         noise=rows.add([[game.noise]]) if game.noise else None,
+        odds=Grid(0, 1, 3, planar=True, shared=rows.shared),
         mirrors=getattr(learner, "symmetry", False),
         swaps=getattr(learner, "opponent_moves", False),
     )

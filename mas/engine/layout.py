@@ -23,6 +23,8 @@ class Grid:
     columns: int
     planar: bool
     """Each entry of all items lies together, rather than each item's table."""
+    shared: bool = False
+    """One table serves all items."""
 
     @property
     def size(self) -> int:
@@ -36,7 +38,7 @@ class Grid:
         return region.reshape(stride, self.rows, self.columns)
 
     def __call__(self, array: Any, stride: int, item: int) -> Any:
-        return self.view(array, stride)[item]
+        return self.view(array, 1)[0] if self.shared else self.view(array, stride)[item]
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,12 @@ class Binding:
 class ParameterRows:
     """Hands out rows of a cohort's `parameters`, and collects one sweep point's number for each."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared: bool) -> None:
+        self.shared = shared
         self.numbers: list[float | Decay | Linear] = []
 
     def add(self, table: Any) -> Grid:
-        grid = Grid(len(self.numbers), len(table), len(table[0]), planar=True)
+        grid = Grid(len(self.numbers), len(table), len(table[0]), planar=True, shared=self.shared)
         self.numbers += [number for row in table for number in row]
         return grid
 

@@ -26,7 +26,7 @@ class Notes:
         self.evaluations = np.zeros((len(times.evaluations), 3, batch.lanes), np.int64)
         self.frames = np.zeros((len(times.frames), memory.seats), np.uint8)
         self.agent_counts = np.zeros((3, memory.seats, recorded), np.int64)
-        self._point_starts = np.searchsorted(batch.point_of, np.arange(len(batch.points)))
+        self._point_starts = batch.point_bounds[:-1]
         self._new = np.zeros((rows, batch.lanes), np.int64)
         self._agent_rounds, self._max_degree = 0, int(part.degrees.max())
         self._traced = []

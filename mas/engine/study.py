@@ -21,6 +21,8 @@ from topologies import Graph, GraphError
 
 MAX_ROWS = 10**8
 MAX_TRACE_ROWS = 10**8
+SHARED_TRIALS = 48
+"""With this many trials, a point fills vectors by itself."""
 KEPT_EDGES = 30_000_000
 """Graphs stay in memory up to this many edges in all. Beyond it they are built again when needed."""
 
@@ -107,7 +109,7 @@ class Study:
     def _cast(self, point: int, cohorts: Any, is_pair: bool) -> tuple[Casting, PointNumbers]:
         swept, scenario = self.points[point]
         with located(self.scenario._source, swept):
-            casting = cast(scenario, cohorts, is_pair)
+            casting = cast(scenario, cohorts, is_pair, len(self.points) == 1 or scenario.trials >= SHARED_TRIALS)
             initial = [_initial_tables(scenario, cohort.group, setting_of(scenario, cohort)) for cohort in cohorts]
         return casting, PointNumbers(point, scenario.seed, casting.numbers, initial)
 

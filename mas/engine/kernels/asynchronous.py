@@ -12,9 +12,10 @@ from mas.engine.draws import rank
 from mas.engine.hints import apart, prefetch
 from mas.engine.kernels.counting import raise_flags
 from mas.engine.kernels.edge_order import EDGE_BITS, EDGE_MASK, order_edges
-from mas.engine.kernels.pairwise import EARNED, Lot, choosing_end, closing_span, learning_end, lot_of
+from mas.engine.kernels.pairwise import EARNED, Lot, choice_bits, choosing_end, closing_span, learning_end, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.spans import by_role, over_spans
+from mas.engine.kernels.staging import staging
 from mas.engine.kernels.sync import Round
 
 NOBODY = -1
@@ -55,8 +56,8 @@ def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot],
         low, high, lanes = block.ends[2 * edge], block.ends[2 * edge + 1], block.lanes
         first, first_cell, first_key = _cohort_of(block, low), low * lanes + lane, (edge_rank, lot.side)
         second, second_cell, second_key = _cohort_of(block, high), high * lanes + lane, (edge_rank, lot.other_side)
-        action = choose(block, first, first_cell, lane, first_key, round_)
-        theirs = choose(block, second, second_cell, lane, second_key, round_)
+        action = choose(block, first, first_cell, lane, first_key, round_, choice_bits(first_key, round_))
+        theirs = choose(block, second, second_cell, lane, second_key, round_, choice_bits(second_key, round_))
         place = 2 * edge * lanes + lane
         block.played[place] = learn(block, first, first_cell, lane, first_key, round_, action, theirs)
         block.played[place + lanes] = learn(block, second, second_cell, lane, second_key, round_, theirs, action)
@@ -82,7 +83,7 @@ def _draining(design: Design) -> Callable[[BlockMemory, int, int, int], None]:
             cohort, own, other = _cohort_of(block, seat), end * lanes + lane, (end ^ 1) * lanes + lane
             key = rank(block.edge_numbers[end >> 1], lot.first, lot.second), lot.other_side if end & 1 else lot.side
             if block.played[own] == NO_ACTION:
-                block.played[own] = choose(block, cohort, cell, lane, key, round_)
+                block.played[own] = choose(block, cohort, cell, lane, key, round_, choice_bits(key, round_))
                 opponent = block.ends[end ^ 1]
                 if opponent >= block.seats:
                     _post(block, end >> 1, lane, block.played[own])
@@ -101,6 +102,7 @@ def _draining(design: Design) -> Callable[[BlockMemory, int, int, int], None]:
 
 def async_round(design: Design) -> Round:
     play, drain, close = _playing(design), _draining(design), over_spans(list(map(closing_span, design.roles)))
+    stages, play_on_stage = design.stages, staging(design.roles[0])
     entries = max(role.table_entries for role in design.roles)
 
     def fetch_ahead(block: BlockMemory, index: int, lane: int) -> None:
@@ -109,7 +111,7 @@ def async_round(design: Design) -> Round:
         prefetch(block.played, 2 * edge * block.lanes + lane)
         for end in range(2):
             seat = block.ends[2 * (block.order[index + AHEAD] & EDGE_MASK) + end]
-            prefetch(block.cohorts[0].values, (seat * block.lanes + lane) * entries)
+            prefetch(block.values, (seat * block.lanes + lane) * entries)
             prefetch(block.first_waiting, (seat * block.lanes + lane) * block.has_ghosts)
 
     def must_wait(block: BlockMemory, edge: int, lane: int) -> bool:
@@ -135,21 +137,24 @@ def async_round(design: Design) -> Round:
             if block.first_waiting[block.ends[end] * block.lanes + lane] == end:
                 drain(block, block.ends[end], lane, round_)
 
-    def resume(block: BlockMemory, round_: int) -> None:
+    def resume(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
         for link in range(block.link_count):
             start = block.link_starts[link]
             for index in range(start * block.lanes, start * block.lanes + block.received[link]):
                 message = block.inbox[index]
                 end, lane = block.cut_ends[start + (message >> 28)], message >> 8 & 0xFFFFF
-                block.played[(end ^ 1) * block.lanes + lane] = message & 0xFF
-                drain(block, block.ends[end], lane, round_)
+                if first_lane <= lane < last_lane:
+                    block.played[(end ^ 1) * block.lanes + lane] = message & 0xFF
+                    drain(block, block.ends[end], lane, round_)
 
     def play_round(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
-        if phases & CHOOSE:
+        if stages and block.staged and phases & CHOOSE:
+            play_on_stage(block, first_lane, last_lane, round_)
+        elif phases & CHOOSE:
             for lane in range(first_lane, last_lane):
                 begin(block, lane, round_)
-        if phases & RESUME and first_lane == 0:
-            resume(block, round_)
+        if phases & RESUME:
+            resume(block, first_lane, last_lane, round_)
         if phases & CLOSE:
             close(block, first_lane, last_lane, round_)
             raise_flags(block, first_lane, last_lane, round_)

@@ -85,7 +85,7 @@ def has_fixed_odds(role: Role) -> bool:
 
 
 def setting_odds(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], None]:
-    exploration_of, is_needed = role.exploration, has_fixed_odds(role)
+    exploration_of, is_needed, odds_of = role.exploration, has_fixed_odds(role), role.odds
 
     def set_odds(block: BlockMemory, cohort: CohortMemory, first: int, last: int) -> None:
         """The centred draw from which the second action is played: if it is better, as good, or worse."""
@@ -95,7 +95,7 @@ def setting_odds(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], 
                     exploration = exploration_of(cohort, cohort.first_cell, at)
                     weight = exploration.weight(Option(0, 2, case / 2, 0.0, 0.0))
                     total = weight + exploration.weight(Option(1, 2, 1 - case / 2, 0.0, 0.0))
-                    cohort.odds[case * cohort.width + at] = weight / total * 2.0**32 - 2.0**31
+                    odds_of(cohort.odds, cohort.width, at)[0, case] = weight / total * 2.0**32 - 2.0**31
                     report_fault(block, cohort, not (0 <= weight <= total) & (0 < total < math.inf))
 
     return set_odds
@@ -103,6 +103,7 @@ def setting_odds(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], 
 
 def deciding(role: Role) -> Callable[[CohortMemory, int, int, int, int], Choice]:
     actions, learner_of, weigh, sample = role.actions, role.learner, weighing(role), sampler(role.actions)
+    odds_of = role.odds
 
     def decide(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> Choice:
         weights = scratch(1, actions)[0]
@@ -110,9 +111,9 @@ def deciding(role: Role) -> Callable[[CohortMemory, int, int, int, int], Choice]
         return sample(weights, bits)
 
     def decide_by_odds(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> Choice:
-        values, odds, width = learner_of(cohort, cell, at).q[state], cohort.odds, cohort.width
-        limit = select(values[0] == values[1], odds[width + at], odds[2 * width + at])
-        return int(centred(bits) >= select(values[0] < values[1], odds[at], limit)), False
+        values, odds = learner_of(cohort, cell, at).q[state], odds_of(cohort.odds, cohort.width, at)[0]
+        limit = select(values[0] < values[1], odds[0], select(values[0] == values[1], odds[1], odds[2]))
+        return int(centred(bits) >= limit), False
 
     return decide_by_odds if has_fixed_odds(role) else decide
 

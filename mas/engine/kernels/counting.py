@@ -10,10 +10,23 @@ from typing import Any
 import numpy as np
 
 from mas.engine.buffers import FLAGS, FRACTION, BlockMemory, CohortMemory
+from mas.engine.hints import only_if
 from mas.engine.layout import Binding
 from mas.rules.events import Step
 
 LARGEST_SUMMAND = 2.0**31
+
+
+def adding_by_action(actions: int) -> Callable[[CohortMemory, int, int, int, int, int], None]:
+    def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int) -> None:
+        """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
+        if actions == 2:
+            cohort.counts[row * cohort.width + at] += only_if(action == 0, amount)
+            cohort.counts[(row + step) * cohort.width + at] += only_if(action == 1, amount)
+        else:
+            cohort.counts[(row + step * action) * cohort.width + at] += amount
+
+    return add_at
 
 
 def add_to_sum(cohort: CohortMemory, row: int, at: int, value: float) -> bool:

@@ -22,29 +22,37 @@ def terms(rate: float | Decay | Linear) -> tuple[float, float, float, float, flo
     return rate, 0.0, -math.inf, rate, math.inf
 
 
-def _set_rates(cohort: CohortMemory, first: int, last: int, round_: int) -> None:
-    elapsed, width = float(max(round_ - 1, 0)), cohort.width
-    for rate in range(cohort.rate_count):
-        source, target = rate * TERMS * width, cohort.rate_rows[rate] * width
-        for at in range(first, last):
-            start, log_decay = cohort.rates[source + at], cohort.rates[source + width + at]
-            least, end = cohort.rates[source + 2 * width + at], cohort.rates[source + 3 * width + at]
-            over = cohort.rates[source + 4 * width + at]
-            value = start * exp(elapsed * log_decay) + (end - start) * (elapsed / over)
-            cohort.parameters[target + at] = end if elapsed >= over else max(value, least)
+def _rate(cohort: CohortMemory, rate: int, at: int, round_: int) -> float:
+    elapsed, width, source = float(max(round_ - 1, 0)), cohort.width, rate * TERMS * cohort.width + at
+    start, log_decay, least = cohort.rates[source], cohort.rates[source + width], cohort.rates[source + 2 * width]
+    end, over = cohort.rates[source + 3 * width], cohort.rates[source + 4 * width]
+    value = start * exp(elapsed * log_decay) + (end - start) * (elapsed / over)
+    return end if elapsed >= over else max(value, least)
+
+
+def load_window(block: BlockMemory, first_lane: int) -> None:
+    """Where parameters are shared, makes those of a window's sweep point the current ones."""
+    for index in range(block.cohort_count):
+        cohort = block.cohorts[index]
+        for row in range(cohort.parameter_rows):
+            cohort.parameters[row] = cohort.settings[row * cohort.width + first_lane]
 
 
 def refreshing(design: Design) -> Phase:
     """Brings the rates, and the odds that follow from them, to a round."""
-    has_rates, set_odds = design.has_rates, by_role(list(map(setting_odds, design.roles)))
+    has_rates, shared = design.has_rates, design.shares_parameters
+    set_odds = by_role(list(map(setting_odds, design.roles)))
 
     @apart
     def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
         for index in range(block.cohort_count):
             cohort = block.cohorts[index]
-            last = last_lane + (cohort.pack - 1) * block.lanes
+            last = first_lane + 1 if shared else last_lane + (cohort.pack - 1) * block.lanes
             if has_rates:
-                _set_rates(cohort, first_lane, last, round_)
+                for rate in range(cohort.rate_count):
+                    row = cohort.rate_rows[rate]
+                    for at in range(first_lane, last):
+                        cohort.parameters[row if shared else row * cohort.width + at] = _rate(cohort, rate, at, round_)
             set_odds(block, cohort, first_lane, last)
 
     return refresh

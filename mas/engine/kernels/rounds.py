@@ -10,7 +10,7 @@ from mas.engine.kernels.asynchronous import async_round
 from mas.engine.kernels.counting import count_flags
 from mas.engine.kernels.phases import COUNT_FLAGS, RATES
 from mas.engine.kernels.random_sequential import random_sequential_round
-from mas.engine.kernels.rates import refreshing
+from mas.engine.kernels.rates import load_window, refreshing
 from mas.engine.kernels.sync import sync_round
 from mas.engine.kernels.turns import state_game_round
 from mas.engine.native.compilation import compile_kernel
@@ -21,13 +21,16 @@ _SCHEDULES = {"sync": sync_round, "async": async_round, "random_sequential": ran
 @lru_cache(64)
 def compile_rounds(design: Design) -> Callable[[BlockMemory], Callable[[int, int, int], Any]]:
     has_rates, has_flags, refresh = design.has_rates, design.form != "state", refreshing(design)
+    shared = design.shares_parameters
     play = (_SCHEDULES[design.schedule] if has_flags else state_game_round)(design)
 
     def play_rounds(block: BlockMemory, first_round: int, last_round: int, phases: int) -> None:
-        for first_lane in range(0, block.lanes, block.window):
-            last_lane = min(first_lane + block.window, block.lanes)
+        for window in range(block.windows):
+            first_lane, last_lane = block.window_starts[window], block.window_starts[window + 1]
+            if shared:
+                load_window(block, first_lane)
             for round_ in range(first_round, last_round + 1):
-                if phases & RATES and (has_rates or round_ == 0):
+                if (has_rates and phases & RATES) or round_ == (first_round if shared else 0):
                     refresh(block, first_lane, last_lane, round_)
                 play(block, first_lane, last_lane, round_, phases)
                 if has_flags and phases & COUNT_FLAGS:

@@ -12,7 +12,7 @@ from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw
 from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing
-from mas.engine.kernels.counting import add_to_sum, is_recording
+from mas.engine.kernels.counting import add_to_sum, adding_by_action, is_recording
 from mas.engine.kernels.learning import Played, learning, preference_reader
 from mas.engine.kernels.payoffs import combining, settling
 from mas.engine.kernels.role_models import finding_role_models
@@ -77,14 +77,7 @@ def counting_span(role: Role) -> SpanKernel:
     """Counts and marks what a tallied span played. Its narrow integers fill vectors better apart from the learning."""
     actions, is_group_game, (_, _, _, met, times) = role.actions, role.form == "group", tallies(role)
     as_action, settle, marks_bonus = action_reader(role), settling(role), bool(role.shaping)
-
-    def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int) -> None:
-        """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
-        if actions == 2:
-            cohort.counts[row * cohort.width + at] += only_if(action == 0, amount)
-            cohort.counts[(row + step) * cohort.width + at] += only_if(action == 1, amount)
-        else:
-            cohort.counts[(row + step * action) * cohort.width + at] += amount
+    add_at = adding_by_action(actions)
 
     def count_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         for index in range(span.cells):

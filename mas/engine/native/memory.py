@@ -67,10 +67,12 @@ class _StructModel(models.PrimitiveModel):
         super().__init__(manager, struct, LONG.as_pointer())
 
 
-def tagged(builder: Any, access: Any, tag: str) -> Any:
-    """Tells LLVM that a load or store cannot touch memory with another tag."""
+def tagged(builder: Any, access: Any, *tags: str) -> Any:
+    """Tells LLVM that a load or store cannot touch memory with another tag. Further tags narrow the first."""
     module = builder.module
-    kind = module.add_metadata([tag, module.add_metadata(["mas"]), LONG(0)])
+    kind = module.add_metadata(["mas"])
+    for tag in tags:
+        kind = module.add_metadata([tag, kind, LONG(0)])
     access.set_metadata("tbaa", module.add_metadata([kind, kind, LONG(0)]))
     return access
 

@@ -40,6 +40,7 @@ class _ViewModel(models.StructModel):
 
 def make_view(builder: Any, grid: Grid, array: Any, stride: Any, item: Any) -> Any:
     """A `Table` of one item, or its first `Row`."""
+    stride, item = (LONG(1), LONG(0)) if grid.shared else (stride, item)
     within = item if grid.planar else builder.mul(item, LONG(grid.size))
     start = builder.gep(array, [builder.add(builder.mul(stride, LONG(grid.offset)), within)], inbounds=True)
     return cgutils.make_anonymous_struct(builder, [start, stride if grid.planar else LONG(1), LONG(0)])
@@ -90,11 +91,11 @@ class Entries:
         for entry in range(self.grid.size):
             new = blend(builder, self._is_entry(row, column, entry), value, _opaque(builder, self._load(entry)))
             store = builder.store(builder.select(in_range, new, DOUBLE(math.nan)), self._address(LONG(entry)))
-            tagged(builder, store, f"{self.tag} {self.grid.offset + entry}")
+            tagged(builder, store, self.tag, f"entry {self.grid.offset + entry}")
 
     def _load(self, entry: int) -> Any:
         load = self.builder.load(self._address(LONG(entry)))
-        return tagged(self.builder, load, f"{self.tag} {self.grid.offset + entry}")
+        return tagged(self.builder, load, self.tag, f"entry {self.grid.offset + entry}")
 
     def _address(self, entry: Any) -> Any:
         return self.builder.gep(self.start, [self.builder.mul(entry, self.stride)], inbounds=True)

@@ -1,0 +1,21 @@
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* A Weyl sequence through one wide multiplication: about the fastest generator that passes the usual tests. */
+static uint64_t weyl = 1;
+
+static inline uint64_t random_bits(void) {
+  weyl += 0xA0761D6478BD642Fu;
+  __uint128_t product = (__uint128_t)weyl * (weyl ^ 0xE7037ED1A0B428DBu);
+  return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+static inline long below(long count) { return (random_bits() >> 32) * count >> 32; }
+
+static inline double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}

@@ -1,0 +1,84 @@
+/* The shaped dilemma in plain C on one core, one trial after another.
+   usage: dilemma EDGE_FILE AGENTS sync|async TRIALS ROUNDS BONUS...
+   EDGE_FILE holds int32 pairs. Prints the seconds, the updates, and for each trial the share of agents that end up
+   preferring C. */
+#include <string.h>
+
+#include "common.h"
+
+static const double ALPHA = 0.3, GAMMA = 0.9;
+static const uint32_t EXPLORE = (uint32_t)(0.05 * 4294967296.0);
+
+typedef struct { int32_t low, high; } Edge;
+typedef struct { double of[2]; } Values;
+
+static inline int choose(const Values *q, uint32_t bits) {
+  int at_random = (bits < EXPLORE) | (q->of[0] == q->of[1]);
+  return at_random ? bits & 1 : q->of[1] > q->of[0];
+}
+
+static inline void learn(Values *q, int action, double reward) {
+  double best = q->of[0] > q->of[1] ? q->of[0] : q->of[1];
+  q->of[action] += ALPHA * (reward + GAMMA * best - q->of[action]);
+}
+
+static void async_round(Values *q, Edge *edges, long count, const double reward[2][2]) {
+  for (long last = count - 1; last > 0; last--) {
+    long other = below(last + 1);
+    Edge kept = edges[last];
+    edges[last] = edges[other];
+    edges[other] = kept;
+  }
+  for (long edge = 0; edge < count; edge++) {
+    Values *low = q + edges[edge].low, *high = q + edges[edge].high;
+    uint64_t bits = random_bits();
+    int first = choose(low, bits), second = choose(high, bits >> 32);
+    learn(low, first, reward[first][second]);
+    learn(high, second, reward[second][first]);
+  }
+}
+
+static void sync_round(Values *q, long agents, const int32_t *starts, const int32_t *neighbours,
+                       uint8_t *restrict actions, const double reward[2][2]) {
+  for (long agent = 0; agent < agents; agent++) actions[agent] = choose(q + agent, random_bits() >> 32);
+  for (long agent = 0; agent < agents; agent++) {
+    int defectors = 0, degree = starts[agent + 1] - starts[agent], own = actions[agent];
+    for (int32_t place = starts[agent]; place < starts[agent + 1]; place++) defectors += actions[neighbours[place]];
+    learn(q + agent, own, (degree - defectors) * reward[own][0] + defectors * reward[own][1]);
+  }
+}
+
+int main(int argc, char **argv) {
+  FILE *file = argc > 6 ? fopen(argv[1], "rb") : NULL;
+  if (!file) return 2;
+  fseek(file, 0, SEEK_END);
+  long count = ftell(file) / sizeof(Edge), agents = atol(argv[2]), trials = atol(argv[4]), rounds = atol(argv[5]);
+  int is_async = !strcmp(argv[3], "async");
+  Edge *edges = malloc(count * sizeof *edges);
+  rewind(file);
+  if ((long)fread(edges, sizeof *edges, count, file) != count) return 2;
+
+  int32_t *starts = calloc(agents + 2, sizeof *starts), *neighbours = malloc(2 * count * sizeof *neighbours);
+  for (long edge = 0; edge < count; edge++) starts[edges[edge].low + 2]++, starts[edges[edge].high + 2]++;
+  for (long agent = 0; agent < agents; agent++) starts[agent + 2] += starts[agent + 1];
+  for (long edge = 0; edge < count; edge++) {
+    neighbours[starts[edges[edge].low + 1]++] = edges[edge].high;
+    neighbours[starts[edges[edge].high + 1]++] = edges[edge].low;
+  }
+
+  long runs = (argc - 6) * trials;
+  Values *q = malloc(agents * sizeof *q);
+  uint8_t *actions = malloc(agents);
+  double *shares = calloc(runs, sizeof *shares), start = now();
+  for (long run = 0; run < runs; run++) {
+    const double reward[2][2] = {{3 + atof(argv[6 + run / trials]), 0}, {5, 1}};
+    memset(q, 0, agents * sizeof *q);
+    for (long round = 0; round < rounds; round++) {
+      if (is_async) async_round(q, edges, count, reward);
+      else sync_round(q, agents, starts, neighbours, actions, reward);
+    }
+    for (long agent = 0; agent < agents; agent++) shares[run] += q[agent].of[0] >= q[agent].of[1];
+  }
+  printf("%f %ld", now() - start, runs * rounds * (is_async ? 2 * count : agents));
+  for (long run = 0; run < runs; run++) printf(" %f", shares[run] / agents);
+}
