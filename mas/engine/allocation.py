@@ -9,20 +9,20 @@ import numpy as np
 from mas.engine import draws
 from mas.engine.adjacency import followers, own_ends
 from mas.engine.batch import Batch
-from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, TILE, BlockMemory, CohortMemory
+from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, STAGE_CELLS, TILE, BlockMemory, CohortMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels import rates
 from mas.engine.kernels.asynchronous import NOBODY
 from mas.engine.kernels.edge_order import BUCKET_ROOM
 from mas.engine.kernels.payoffs import POOL
-from mas.engine.kernels.staging import LOT_ROWS, STAGE_CELLS, STAGE_EDGES, STAGE_LANES
-from mas.engine.layout import Grid
+from mas.engine.kernels.staging import LOT_ROWS, STAGE_EDGES, STAGE_LANES
+from mas.engine.layout import VECTOR_TABLE, Grid
 from mas.engine.parts import Part
 from mas.engine.world import world_of
 from mas.rules.games import StateGame
 from mas.rules.learners import Uniform
 
-WINDOW_TABLE_BYTES = 400_000
+WINDOW_TABLE_BYTES = 1_100_000
 FLAG_ROWS = 256
 """The rounds between two unions of a cut block's flags."""
 
@@ -55,10 +55,11 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
     cohorts = [
         _cohort(batch, part, index, pack, keys, own) for index, own in enumerate(np.split(values, value_starts[1:-1]))
     ]
+    stage = _aligned(max(design.actions, VECTOR_TABLE) * STAGE_CELLS)
     flag_rows = FLAG_ROWS if part.count > 1 else 1
     has_states = any(role.states > 1 for role in design.roles)
     given: dict[str, Any] = {
-        "stage": [],
+        "stages": [replace(cohort, first_cell=0, stride=STAGE_CELLS, values=stage) for cohort in cohorts],
         "lanes": lanes,
         "windows": len(window_starts) - 1,
         "window_starts": window_starts,
@@ -107,8 +108,7 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
             start + entries[0] * lanes * np.arange(count)
             for start, count in zip(value_starts, np.diff(part.cohort_starts), strict=False)
         ]
-        stage = replace(cohorts[0], first_cell=0, stride=STAGE_CELLS, values=_aligned(entries[0] * STAGE_CELLS))
-        given |= {"staged": 1, "stage": [stage], "homes": np.concatenate(homes)[ends]}
+        given |= {"staged": 1, "homes": np.concatenate(homes)[ends]}
         zeros |= {
             "staged_play": 2 * TILE,
             "ranks": (len(part.edges) + LOT_ROWS) * TILE,
@@ -129,7 +129,7 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
 
 def _window_starts(batch: Batch) -> np.ndarray:
     entries = sum(batch.design.roles[role].table_entries for role in batch.roles)
-    widest = min(TILE, max(WINDOW_TABLE_BYTES // (8 * entries + 1) // 4 * 4, 4))
+    widest = min(TILE, max(WINDOW_TABLE_BYTES // (8 * entries + 1) // 8 * 8, 8))
     bounds = batch.point_bounds.tolist() if batch.design.shares_parameters else [0, batch.lanes]
     starts = [start for first, last in pairwise(bounds) for start in range(first, last, widest)]
     return np.array([*starts, batch.lanes], np.int32)
@@ -162,6 +162,7 @@ def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray, v
     terms = np.array([[term for row in varying for term in rates.terms(own[row])] for own in numbers], float)
     settings = _aligned((starts.shape[1], width), values=starts.T[:, point_at])
     cohort = CohortMemory(
+        number=index,
         role=batch.roles[index],
         player=batch.players[index],
         first_seat=first,

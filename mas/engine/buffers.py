@@ -17,6 +17,7 @@ Floats = Annotated[Any, np.float64]
 
 TILE = 256
 """The most cells in a span, which is what one vector loop covers."""
+STAGE_CELLS = 2 * TILE + 16
 SORTED_DEGREE = 64
 """Within a cohort, a block's seats ascend by degree up to this one."""
 NO_ACTION = 255
@@ -34,6 +35,7 @@ AGENT_COUNTS = ("cooperated", "mutual", "preferred")
 class CohortMemory:
     """A run of seats with the same rules. Its per-lane arrays repeat `pack` times, so that a span needs no modulo."""
 
+    number: int
     role: int
     player: int
     first_seat: int
@@ -70,6 +72,8 @@ class BlockMemory:
     has_ghosts: int
     cohort_count: int
     cohorts: Annotated[Any, CohortMemory]
+    stages: Annotated[Any, CohortMemory]
+    """Each cohort again, but with a few cells' worth of values, where copies can lie side by side."""
     cohort_of: Ints
     offsets: Longs
     neighbours: Ints
@@ -119,9 +123,8 @@ class BlockMemory:
     order: Longs
     spare: Longs
     buckets: Ints
-    stage: Annotated[Any, CohortMemory]
-    """Where small graphs' games are played across lanes; see `kernels.staging`."""
     staged: int
+    """Whether games are played across lanes; see `kernels.staging`."""
     values: Floats
     """All cohorts' values."""
     homes: Longs

@@ -1,5 +1,7 @@
 """The steps of an agent that plays all its neighbours with one action, as under sync and random_sequential."""
 
+from dataclasses import replace
+
 from mas.engine.buffers import (
     AVOIDS_COOPERATION,
     DEFECTED,
@@ -11,30 +13,40 @@ from mas.engine.buffers import (
 from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw
 from mas.engine.hints import only_if
-from mas.engine.kernels.choosing import action_reader, choosing
+from mas.engine.kernels.choosing import action_reader, choosing, state_reader
 from mas.engine.kernels.counting import add_to_sum, adding_by_action, is_recording
 from mas.engine.kernels.learning import Played, learning, preference_reader
 from mas.engine.kernels.payoffs import combining, settling
 from mas.engine.kernels.role_models import finding_role_models
 from mas.engine.kernels.spans import Span, SpanKernel, key_of, report_fault
 from mas.engine.kernels.tallies import tallies
+from mas.engine.layout import Binding, Grid
 from mas.rules.events import COOPERATE, NONE
 
 
 def choosing_span(role: Role) -> SpanKernel:
-    choose = choosing(role)
+    # Cells are in different states, so a vector cannot load their values. Copied side by side onto a stage, it can.
+    stages = role.states > 1 and role.learner_class.is_greedy() and not role.learner_class.looks_ahead
+    actions, learner_of, state_of, row = role.actions, role.learner, state_reader(role), Grid(0, 1, role.actions, True)
+    on_stage = replace(role, states=1, learner=Binding(role.learner.rule, (), (), (), (("q", row),)))
+    choose = choosing(on_stage if stages else role)
 
     def choose_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         # A loop of its own, because a vector holds twice as many words as floats.
         for index in range(span.cells):
             low, high = key_of(block, span, index)
             block.lots[index] = draw(low, high, span.round, CHOICE)
+        chooser, first = (block.stages[cohort.number], 0) if stages else (cohort, span.cell)
+        if stages:
+            for index in range(span.cells):
+                values = learner_of(cohort, span.cell + index, span.at + index).q[state_of(block, span.cell + index)]
+                for action in range(actions):
+                    chooser.values[action * chooser.stride + index] = values[action]
         any_faulty = False
         for index in range(span.cells):
-            cell, key = span.cell + index, key_of(block, span, index)
-            block.actions[cell], faulty = choose(
-                block, cohort, cell, span.at + index, key, span.round, block.lots[index]
-            )
+            key, bits = key_of(block, span, index), block.lots[index]
+            action, faulty = choose(block, chooser, first + index, span.at + index, key, span.round, bits)
+            block.actions[span.cell + index] = action
             any_faulty |= faulty
         report_fault(block, cohort, any_faulty)
 

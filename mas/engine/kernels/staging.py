@@ -6,7 +6,7 @@ lane's two players are copied onto a stage, play there side by side, and are cop
 
 from dataclasses import replace
 
-from mas.engine.buffers import TILE, BlockMemory
+from mas.engine.buffers import STAGE_CELLS, TILE, BlockMemory
 from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw, rank
 from mas.engine.hints import apart, only_if
@@ -17,7 +17,6 @@ from mas.engine.kernels.spans import Phase
 STAGE_LANES = 8
 STAGE_EDGES = 128
 """Ordering across lanes compares all pairs of edges."""
-STAGE_CELLS = 2 * TILE + 16
 
 # `block.ranks` has these rows, and then one for each edge. `block.turns` has one to count in, and one for each turn.
 FIRST, SECOND, SIDES, TURN_RANK, LOT_ROWS = 0, 1, 2, 4, 5
@@ -57,7 +56,7 @@ def staging(role: Role) -> Phase:
 
     @apart
     def play_on_stage(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
-        stage, ranks, lanes = block.stage[0], block.ranks, last_lane - first_lane
+        stage, ranks, lanes = block.stages[0], block.ranks, last_lane - first_lane
         _order_lanes(block, first_lane, lanes, round_)
         for turn in range(1, block.edges + 1):
             for index in range(lanes):
