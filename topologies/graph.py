@@ -1,37 +1,60 @@
 """The one form that every graph takes, however it was supplied."""
 
-import re
+import hashlib
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+from topologies.codes import decode, distinct, encode
+from topologies.labels import PLAIN_INTEGER, as_texts, number_texts
+
+DIRECTIONS = "directions were dropped"
+WEIGHTS = "weights were ignored"
 
 
-class GraphError(ValueError):
-    """A graph that cannot be built or read. The message names the cause."""
+def counted(count: int, thing: str) -> str:
+    return f"1 {thing} was" if count == 1 else f"{count:,} {thing}s were"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """Nodes are numbered by sorted label, and edges by sorted ends."""
+    """Undirected and simple. Nodes are numbered by sorted label, and edges by sorted ends."""
 
     n: int
     edges: np.ndarray
     """int32 rows (low, high), ascending, without repeats."""
     names: np.ndarray | None = None
-    """Each node's label, or None where the labels are 0 to n - 1."""
+    """Each node's label: int64 if all are plain integers, or else text. None where the labels are 0 to n - 1."""
     notes: tuple[str, ...] = ()
     """What was done to make the input a simple undirected graph."""
     side: int | None = None
     """Of a square lattice, whose nodes are numbered row by row."""
+    objects: Sequence[object] | None = None
+    """The nodes of the NetworkX graph that this one came from."""
+
+    def __str__(self) -> str:
+        return f"Graph with {self.n} nodes and {len(self.edges)} edges"
+
+    def __repr__(self) -> str:
+        return f"<{self}, {self.digest}>"
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for graphs with the same labels and edges."""
+        digest = hashlib.sha256(f"{self.n} {self.side}".encode())
+        digest.update(np.ascontiguousarray(self.edges, "<i4"))
+        if self.names is not None:
+            is_text = self.names.dtype == object
+            digest.update(json.dumps(self.names.tolist()).encode() if is_text else self.names.astype("<i8").data)
+        return digest.hexdigest()[:16]
 
     @cached_property
     def degrees(self) -> np.ndarray:
-        return np.bincount(self.edges.ravel(), minlength=self.n).astype(np.int32)
+        return degrees_of(self.edges, self.n)
 
     @property
     def labels(self) -> np.ndarray:
@@ -39,24 +62,72 @@ class Graph:
 
     def find(self, labels: Sequence[object]) -> np.ndarray:
         """The number of the node with each label, or -1 where there is none."""
-        numbers = {str(label): number for number, label in enumerate(self.labels.tolist())}
-        return np.array([numbers.get(str(label), -1) for label in labels], np.int64)
+        texts = list(map(str, labels))
+        if self.names is not None and self.names.dtype == object:
+            wanted = set(texts)
+            numbers = {name: number for number, name in enumerate(self.names.tolist()) if name in wanted}
+            return np.array([numbers.get(text, -1) for text in texts], np.int64)
+        absent = np.iinfo(np.int64).min
+        values = [int(text) if len(text) <= 19 and PLAIN_INTEGER.fullmatch(text) else absent for text in texts]
+        sought, names = np.array([value if abs(value) < 2**63 else absent for value in values], np.int64), self.labels
+        places = np.searchsorted(names, sought)
+        return np.where(names.take(places, mode="clip") == sought, places, -1)
+
+    def noting(self, *notes: str) -> "Graph":
+        return replace(self, notes=(*notes, *self.notes))
+
+    @classmethod
+    def from_codes(cls, n: int, codes: np.ndarray, side: int | None = None) -> "Graph":
+        """From the codes of edges in any order. It takes the array over."""
+        return cls(n, decode(distinct(codes)), side=side)
 
     @classmethod
     def from_pairs(cls, n: int, pairs: Any, names: np.ndarray | None = None) -> "Graph":
-        """From pairs of node numbers in any order, dropping self-loops and repeats."""
-        ends = np.sort(np.asarray(pairs, np.int32).reshape(-1, 2), axis=1)
-        return cls(n, np.unique(ends[ends[:, 0] != ends[:, 1]], axis=0), names)
+        """From pairs of node numbers in any order. The notes count the self-loops and repeats that it drops."""
+        first, second = np.asarray(pairs, np.int32).reshape(-1, 2).T
+        if len(first) and not 0 <= min(first.min(), second.min()) <= max(first.max(), second.max()) < n:
+            raise ValueError(f"the nodes of a graph of {n} are numbered from 0 to {n - 1}")
+        codes = encode(first, second)[first != second]
+        edges = decode(distinct(codes))
+        touched = np.zeros(n, bool)
+        touched[edges] = True
+        counts = (
+            (len(codes) - len(edges), "repeated or reversed edge", "merged"),
+            (len(first) - len(codes), "self-loop", "dropped"),
+            (n - np.count_nonzero(touched), "isolated node", "kept, without playing or counting"),
+        )
+        notes = tuple(f"{counted(int(count), thing)} {fate}" for count, thing, fate in counts if count)
+        is_range = names is not None and names.dtype != object and (n == 0 or (names[0], names[-1]) == (0, n - 1))
+        return cls(n, edges, None if is_range else names, notes)
 
     @classmethod
     def from_labels(cls, pairs: Iterable[Sequence[object]], nodes: Iterable[object] = ()) -> "Graph":
         """From pairs of labels, and the labels of any nodes without edges."""
-        ends = [str(label) for pair in pairs for label in pair]
-        labels = {*ends, *map(str, nodes)}
-        names = sorted(labels, key=int) if all(map(PLAIN_INTEGER.fullmatch, labels)) else sorted(labels)
-        numbers = {name: number for number, name in enumerate(names)}
-        return cls.from_pairs(len(names), [numbers[end] for end in ends], np.array(names, object))
+        places = {node: place for place, node in enumerate(dict.fromkeys(nodes))}
+        ends = [places.setdefault(label, len(places)) for first, second in pairs for label in (first, second)]
+        labels = list(places)
+        names, numbers = number_texts(as_texts(labels))
+        objects = [labels[place] for place in np.argsort(numbers).tolist()]
+        return replace(cls.from_pairs(len(names), numbers[ends], names), objects=objects)
 
     @classmethod
     def from_networkx(cls, graph: Any) -> "Graph":
-        return cls.from_labels(graph.edges(), graph.nodes)
+        is_weighted = any(weight != 1 for _, _, weight in graph.edges(data="weight", default=1))
+        notes = [DIRECTIONS] * graph.is_directed() + [WEIGHTS] * is_weighted
+        return cls.from_labels(graph.edges(), graph.nodes).noting(*notes)
+
+    def to_networkx(self) -> Any:
+        """With the nodes in the agents' order, under the labels that they came with."""
+        import networkx as nx
+
+        nodes, graph = self.objects or self.labels.tolist(), nx.Graph()
+        graph.add_nodes_from(nodes)
+        graph.add_edges_from((nodes[low], nodes[high]) for low, high in self.edges.tolist())
+        return graph
+
+
+def degrees_of(edges: np.ndarray, n: int) -> np.ndarray:
+    # `bincount` would first copy all the ends to 64 bits.
+    degrees = np.zeros(n, np.int32)
+    np.add.at(degrees, edges.ravel(), np.int32(1))
+    return degrees

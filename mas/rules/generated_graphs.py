@@ -1,0 +1,123 @@
+"""Topologies that are made from a few numbers."""
+
+import hashlib
+from typing import Annotated, Literal
+
+from mas.rules.parameters import Count, Limits, Positive, Probability, Seed, one_of
+from mas.rules.topologies import Topology
+from topologies import Graph, random_graphs, regular
+
+Size = Annotated[int, Limits(at_least=2)]
+
+
+class Path(Topology, kind="path"):
+    """Agents in a line."""
+
+    n: Size
+
+    def build(self, seed: int) -> Graph:
+        return regular.path(self.n)
+
+
+class Star(Topology, kind="star"):
+    """Agent 0 joined to each of the other n − 1."""
+
+    n: Size
+
+    def build(self, seed: int) -> Graph:
+        return regular.star(self.n)
+
+
+class Complete(Topology, kind="complete"):
+    """Everyone joined to everyone."""
+
+    n: Size
+
+    def build(self, seed: int) -> Graph:
+        return regular.complete(self.n)
+
+
+class Ring(Topology, kind="ring"):
+    """Agents in a circle, each joined to its k nearest."""
+
+    n: Annotated[int, Limits(at_least=3)]
+    k: Size = 2
+    """The degree, which is even."""
+
+    def build(self, seed: int) -> Graph:
+        return regular.ring(self.n, self.k)
+
+
+class Lattice(Topology, kind="lattice"):
+    """A square grid of side × side agents, numbered row by row."""
+
+    side: Size
+    neighbours: Count = 4
+    """4, or 8 with the diagonals."""
+    periodic: bool = True
+    """Whether opposite borders are joined."""
+
+    def build(self, seed: int) -> Graph:
+        return regular.lattice(self.side, self.neighbours, self.periodic)
+
+
+class RandomTopology(Topology):
+    """A graph that is drawn: `build` is given the seed of the trial's graph."""
+
+    is_random = True
+
+    seed: Seed | None = None
+    """By default the scenario's."""
+    resample: Annotated[Literal["never", "per_trial"], one_of("never", "per_trial")] = "never"
+    """With per_trial each trial has a new graph, so that intervals cover the graphs too."""
+
+    @property
+    def resamples(self) -> bool:
+        return self.resample == "per_trial"
+
+    def graph_seed(self, scenario_seed: int, trial: int) -> int:
+        seed = scenario_seed if self.seed is None else self.seed
+        if trial == 0 or not self.resamples:
+            return seed
+        return int.from_bytes(hashlib.sha256(f"{seed} {trial}".encode()).digest()[:8]) >> 1
+
+
+class RandomRegular(RandomTopology, kind="random_regular"):
+    """A random graph in which all agents have the same degree."""
+
+    n: Size
+    degree: Count
+
+    def build(self, seed: int) -> Graph:
+        return random_graphs.random_regular(self.n, self.degree, seed)
+
+
+class ErdosRenyi(RandomTopology, kind="erdos_renyi"):
+    """n × mean_degree / 2 edges between random pairs (Erdős and Rényi 1959)."""
+
+    n: Size
+    mean_degree: Positive
+
+    def build(self, seed: int) -> Graph:
+        return random_graphs.erdos_renyi(self.n, self.mean_degree, seed)
+
+
+class WattsStrogatz(RandomTopology, kind="watts_strogatz"):
+    """A small world: a ring of degree k, each edge rewired with probability p (Watts and Strogatz 1998)."""
+
+    n: Size
+    k: Size
+    p: Probability
+
+    def build(self, seed: int) -> Graph:
+        return random_graphs.watts_strogatz(self.n, self.k, self.p, seed)
+
+
+class BarabasiAlbert(RandomTopology, kind="barabasi_albert"):
+    """Scale-free: each new agent joins m earlier ones, in proportion to their degree (Barabási and Albert 1999)."""
+
+    n: Size
+    m: Count
+
+    def build(self, seed: int) -> Graph:
+        return random_graphs.barabasi_albert(self.n, self.m, seed)
