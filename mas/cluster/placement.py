@@ -9,7 +9,7 @@ import psutil
 
 from mas.engine.parts import Part, cut
 from mas.engine.seating import Seating
-from mas.engine.study import Family, Study
+from mas.engine.study import VECTOR_SEATS, Family, Study
 from mas.errors import BadInput
 from mas.scenario.model import read_placement
 
@@ -68,7 +68,9 @@ class Placement:
         batches = -(-family.lanes // (max(most, 1) * teams)) * teams
         lanes = -(-family.lanes // batches)
         takes_turns = family.design.schedule != "sync" and family.seats >= 1000
-        if self.name != "per-agent" and (takes_turns or (lanes < VECTOR_LANES and family.seats >= 200)):
+        if self.name != "per-agent" and (
+            takes_turns or (min(lanes, family.scenario.trials) < VECTOR_LANES and family.seats >= VECTOR_SEATS)
+        ):
             return 1
         return lanes if lanes < 1024 else -(-lanes // 128) * 128
 

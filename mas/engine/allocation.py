@@ -15,7 +15,7 @@ from mas.engine.kernels import rates
 from mas.engine.kernels.asynchronous import NOBODY
 from mas.engine.kernels.edge_order import BUCKET_ROOM
 from mas.engine.kernels.payoffs import POOL
-from mas.engine.kernels.staging import LOT_ROWS, STAGE_EDGES, STAGE_LANES
+from mas.engine.kernels.staging import ACROSS_EDGES, ACROSS_LANES, BILL_ROWS
 from mas.engine.layout import VECTOR_TABLE, Grid
 from mas.engine.parts import Part
 from mas.engine.world import world_of
@@ -23,6 +23,7 @@ from mas.rules.games import StateGame
 from mas.rules.learners import Uniform
 
 WINDOW_TABLE_BYTES = 1_100_000
+PATCH_EDGES = 50_000
 FLAG_ROWS = 256
 """The rounds between two unions of a cut block's flags."""
 
@@ -48,9 +49,8 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
     ends = np.ascontiguousarray(part.edges).ravel()
     grouped_ends = own_ends(ends, offsets)
     entries = [design.roles[role].table_entries for role in batch.roles]
-    value_starts = np.cumsum(
-        [0, *(_padded(seats * lanes) for seats in np.diff(part.cohort_starts).tolist())] * np.array([0, *entries])
-    )
+    strides = [_stride(batch, count) for count in np.diff(part.cohort_starts).tolist()]
+    value_starts = np.cumsum([0, *np.multiply(strides, entries)])
     values = _aligned(value_starts[-1])
     cohorts = [
         _cohort(batch, part, index, pack, keys, own) for index, own in enumerate(np.split(values, value_starts[1:-1]))
@@ -103,17 +103,11 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
         given["neighbours"] = ends[np.bitwise_xor(grouped_ends, 1, out=grouped_ends)]
         given["followers"] = followers(given["neighbours"], offsets)
         given["key_low"], given["key_high"] = (_aligned(cells, np.uint32, half) for half in draws.halves(keys))
-    if design.stages and part.count == 1 and lanes >= STAGE_LANES and len(part.edges) <= STAGE_EDGES:
-        homes = [
-            start + entries[0] * lanes * np.arange(count)
-            for start, count in zip(value_starts, np.diff(part.cohort_starts), strict=False)
-        ]
-        given |= {"staged": 1, "homes": np.concatenate(homes)[ends]}
-        zeros |= {
-            "staged_play": 2 * TILE,
-            "ranks": (len(part.edges) + LOT_ROWS) * TILE,
-            "turns": (len(part.edges) + 1) * TILE,
-        }
+    if design.stages:
+        across = part.count == 1 and lanes >= ACROSS_LANES and len(part.edges) <= ACROSS_EDGES
+        given["across_lanes"] = int(across)
+        zeros |= {"bill": BILL_ROWS * TILE, "billed": seats, "homes": 2 * TILE}
+        zeros |= dict.fromkeys(("ranks", "turns"), len(part.edges) * TILE * across)
     if design.schedule == "random_sequential":
         given["seat_by_number"] = np.argsort(part.seats).astype(np.int32)
     if isinstance(batch.game, StateGame):
@@ -150,11 +144,16 @@ def _padded(length: int) -> int:
     return length + (-length % 16 if length <= 128 else (144 - length) % 512)
 
 
+def _stride(batch: Batch, seats: int) -> int:
+    """Staging finds a cell's values by its number alone, so then there are no gaps between cohorts."""
+    return seats * batch.lanes if batch.design.stages else _padded(seats * batch.lanes)
+
+
 def _cohort(batch: Batch, part: Part, index: int, pack: int, keys: np.ndarray, values: np.ndarray) -> CohortMemory:
     role, lanes, counters = batch.design.roles[batch.roles[index]], batch.lanes, Counters.of(batch)
     first, last = map(int, part.cohort_starts[index : index + 2])
     pack = max(min(pack, last - first), 1)
-    width, stride = _padded(pack * lanes), _padded((last - first) * lanes)
+    width, stride = _padded(pack * lanes), _stride(batch, last - first)
     point_at = np.resize(batch.point_of, width)
     numbers = [point.parameters[index] for point in batch.points]
     varying = [row for row, values in enumerate(zip(*numbers, strict=True)) if set(map(type, values)) != {float}]
@@ -199,6 +198,23 @@ def _drawn(initial: Uniform, keys: np.ndarray, grid: Grid) -> np.ndarray:
     return low + (high - low) * ((draws.subkeys(keys[:, :, None, None], entries) >> 11) * 2.0**-53)
 
 
+def _patches(part: Part) -> tuple[int, np.ndarray]:
+    """Even runs of the edges, unless too many games would have to be carried from one to the next."""
+    edges, last_patch = len(part.edges), np.zeros(len(part.degrees), np.uint8)
+    for patches in (min(edges // PATCH_EDGES, 250), edges // (8 * PATCH_EDGES), edges // (64 * PATCH_EDGES)):
+        if 1 < patches <= 250:
+            runs = np.split(part.edges, edges * np.arange(1, patches) // patches)
+            for patch, ends in enumerate(runs):
+                last_patch[ends] = patch
+            last_patch[len(part.seats) :] = 0
+            carries = sum(
+                int((np.maximum(*last_patch[ends].T) - patch).sum(dtype=int)) for patch, ends in enumerate(runs)
+            )
+            if carries < edges // 8:
+                return patches, last_patch
+    return 1, last_patch
+
+
 def _for_async(part: Part, lanes: int) -> dict[str, Any]:
     edges, seats, ends = len(part.edges), len(part.seats), part.edges.ravel()
     ghost_ends = np.flatnonzero(ends >= seats)
@@ -210,7 +226,11 @@ def _for_async(part: Part, lanes: int) -> dict[str, Any]:
     link_of[ghost_ends >> 1], cut_of[ghost_ends >> 1] = links, np.arange(len(links)) - link_starts[links]
     first_waiting = np.zeros(len(part.degrees) * lanes * is_cut, np.int32)
     first_waiting[: seats * lanes] = NOBODY
+    patches, last_patch = _patches(part)
     return {
+        "patches": patches,
+        "last_patch": last_patch,
+        "free_from": last_patch.copy(),
         "edges": edges,
         "edge_numbers": part.edge_numbers,
         "played": np.zeros(2 * edges * lanes, np.uint8),

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 
 Bytes = Annotated[Any, np.uint8]
+Shorts = Annotated[Any, np.uint16]
 Words = Annotated[Any, np.uint32]
 Ints = Annotated[Any, np.int32]
 Longs = Annotated[Any, np.int64]
@@ -120,16 +121,20 @@ class BlockMemory:
     """For each place in `neighbours`, the seat's end of that edge."""
     edge_numbers: Words
     played: Bytes
+    patches: int
+    last_patch: Bytes
+    """For each seat, the last patch that holds one of its edges."""
+    free_from: Bytes
     order: Longs
     spare: Longs
     buckets: Ints
-    staged: int
-    """Whether games are played across lanes; see `kernels.staging`."""
     values: Floats
-    """All cohorts' values."""
+    """All cohorts' values, one after another."""
+    across_lanes: int
+    bill: Words
+    billed: Shorts
+    """For each seat, the last performance that it was listed for."""
     homes: Longs
-    """For each end, where its seat's values start."""
-    staged_play: Ints
     ranks: Words
     turns: Ints
     first_waiting: Ints

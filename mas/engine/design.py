@@ -134,7 +134,7 @@ def cast(scenario: Scenario, cohorts: tuple[Cohort, ...], is_pair: bool, shared:
             raise BadInput("is asymmetric, so one player cannot imitate the other", ["game"])
     roles, numbers = [], []
     for cohort in cohorts:
-        rows = ParameterRows(shared)
+        rows = ParameterRows(shared, _by_agent(scenario))
         with under("agents", cohort.group):
             roles.append(_role(scenario, cohort, matrices, rows))
         numbers.append(rows.numbers)
@@ -168,7 +168,7 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
         raise BadInput(f"must have 1 to {MAX_STATES:,} states, but has {setting.states:,}", ["observation"])
     with under("learner"):
         learner.check(setting)
-    tables = _table_grids(learner, setting, by_agent=scenario.schedule != "sync" or form == "state")
+    tables = _table_grids(learner, setting, _by_agent(scenario))
     values = dict(tables).get("q")
     has_values = values is not None and (values.rows, values.columns) == (setting.states, setting.actions)
     odds = first_action_odds(scenario, group)
@@ -201,8 +201,12 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
     )
 
 
+def _by_agent(scenario: Scenario) -> bool:
+    """Where agents take turns, one at a time, a table is best kept together and reached by address."""
+    return scenario.schedule != "sync" or form_of(scenario) == "state"
+
+
 def _table_grids(learner: Any, setting: Setting, by_agent: bool) -> tuple[tuple[str, Grid], ...]:
-    """Where agents take turns in random order, each one's table lies together, in as few cache lines as can be."""
     grids, offset = [], 0
     for name, table in learner.tables().items():
         rows, columns = table.shape(learner, setting)

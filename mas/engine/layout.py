@@ -68,12 +68,12 @@ class Binding:
 class ParameterRows:
     """Hands out rows of a cohort's `parameters`, and collects one sweep point's number for each."""
 
-    def __init__(self, shared: bool) -> None:
-        self.shared = shared
+    def __init__(self, shared: bool, by_agent: bool) -> None:
+        self.shared, self._planar = shared, not (shared and by_agent)
         self.numbers: list[float | Decay | Linear] = []
 
     def add(self, table: Any) -> Grid:
-        grid = Grid(len(self.numbers), len(table), len(table[0]), planar=True, shared=self.shared)
+        grid = Grid(len(self.numbers), len(table), len(table[0]), self._planar, self.shared)
         self.numbers += [number for row in table for number in row]
         return grid
 

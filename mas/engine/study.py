@@ -23,6 +23,8 @@ MAX_ROWS = 10**8
 MAX_TRACE_ROWS = 10**8
 SHARED_TRIALS = 48
 """With this many trials, a point fills vectors by itself."""
+VECTOR_SEATS = 100
+"""With this many seats, so does a single trial."""
 KEPT_EDGES = 30_000_000
 """Graphs stay in memory up to this many edges in all. Beyond it they are built again when needed."""
 
@@ -106,10 +108,11 @@ class Study:
         with located(self.scenario._source, self.points[point].swept):
             return seat(self.points[point].scenario, self.graph(point, trial))
 
-    def _cast(self, point: int, cohorts: Any, is_pair: bool) -> tuple[Casting, PointNumbers]:
+    def _cast(self, point: int, cohorts: Any, is_pair: bool, is_large: bool) -> tuple[Casting, PointNumbers]:
         swept, scenario = self.points[point]
+        shared = len(self.points) == 1 or scenario.trials >= SHARED_TRIALS or is_large
         with located(self.scenario._source, swept):
-            casting = cast(scenario, cohorts, is_pair, len(self.points) == 1 or scenario.trials >= SHARED_TRIALS)
+            casting = cast(scenario, cohorts, is_pair, shared)
             initial = [_initial_tables(scenario, cohort.group, setting_of(scenario, cohort)) for cohort in cohorts]
         return casting, PointNumbers(point, scenario.seed, casting.numbers, initial)
 
@@ -118,7 +121,7 @@ class Study:
         sizes: dict[Any, dict[str, Any]] = {}
         for point in sorted(range(len(self.points)), key=self._first_of_kin.__getitem__):
             seating = self.seating(point)
-            casting, _ = self._numbers(point, seating.cohorts, seating.is_pair)
+            casting, _ = self._numbers(point, seating.cohorts, seating.is_pair, seating.seats >= VECTOR_SEATS)
             key = self._first_of_kin[point], casting.design, casting.roles
             members.setdefault(key, []).append(point)
             if key not in sizes:
@@ -167,7 +170,10 @@ class Study:
         ids, point_of = np.unique(point_of, return_inverse=True)
         first, scenario = int(ids[0]), self.points[ids[0]].scenario
         seating = self.seating(first, int(trials[0]))
-        castings = [self._numbers(point, seating.cohorts, seating.is_pair) for point in ids.tolist()]
+        castings = [
+            self._numbers(point, seating.cohorts, seating.is_pair, seating.seats >= VECTOR_SEATS)
+            for point in ids.tolist()
+        ]
         traced, chosen = self._traced_seats(first, seating), scenario.record.trials
         if isinstance(chosen, tuple):
             recorded = np.flatnonzero(np.isin(trials, list(map(int, chosen))))

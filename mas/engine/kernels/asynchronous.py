@@ -2,11 +2,13 @@
 
 Games that share no player commute. So where an edge leads to another block, its player and whoever would play that
 one next wait in per-seat queues, everything else is played, and the result still equals the sequential order.
+
+For the same reason a graph whose edges are local, like a lattice, is played patch by patch, each within the cache.
 """
 
 from collections.abc import Callable
 
-from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.buffers import NO_ACTION, TILE, BlockMemory, CohortMemory
 from mas.engine.design import Design
 from mas.engine.draws import rank
 from mas.engine.hints import apart, prefetch
@@ -15,7 +17,7 @@ from mas.engine.kernels.edge_order import EDGE_BITS, EDGE_MASK, order_edges
 from mas.engine.kernels.pairwise import EARNED, Lot, choice_bits, choosing_end, closing_span, learning_end, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.spans import by_role, over_spans
-from mas.engine.kernels.staging import staging
+from mas.engine.kernels.staging import EDGE, OTHER_SIDE, RANK, SIDE, across_lanes, performing
 from mas.engine.kernels.sync import Round
 
 NOBODY = -1
@@ -102,7 +104,8 @@ def _draining(design: Design) -> Callable[[BlockMemory, int, int, int], None]:
 
 def async_round(design: Design) -> Round:
     play, drain, close = _playing(design), _draining(design), over_spans(list(map(closing_span, design.roles)))
-    stages, play_on_stage = design.stages, staging(design.roles[0])
+    stages, perform = design.stages, performing(design.roles[0])
+    bills, play_across_lanes = stages and design.shares_parameters, across_lanes(perform)
     entries = max(role.table_entries for role in design.roles)
 
     def fetch_ahead(block: BlockMemory, index: int, lane: int) -> None:
@@ -112,6 +115,7 @@ def async_round(design: Design) -> Round:
         for end in range(2):
             seat = block.ends[2 * (block.order[index + AHEAD] & EDGE_MASK) + end]
             prefetch(block.values, (seat * block.lanes + lane) * entries)
+            prefetch(block.billed, seat)
             prefetch(block.first_waiting, (seat * block.lanes + lane) * block.has_ghosts)
 
     def must_wait(block: BlockMemory, edge: int, lane: int) -> bool:
@@ -119,19 +123,49 @@ def async_round(design: Design) -> Round:
         # A ghost's queue is never empty.
         return block.first_waiting[low * block.lanes + lane] & block.first_waiting[high * block.lanes + lane] != NOBODY
 
-    @apart
-    def begin(block: BlockMemory, lane: int, round_: int) -> None:
-        lot = lot_of(block, lane, round_)
-        order_edges(block, lot.first, lot.second)
-        for index in range(block.edges):
-            if index + 2 * AHEAD < block.edges:
+    def play_patch(block: BlockMemory, patch: int, items: int, lane: int, round_: int, lot: Lot) -> int:
+        """Returns how many games it carries over to the next patch, because an earlier one of theirs may lie ahead."""
+        carried, billed, performance = 0, 0, lot.first + 1009 * patch & 0xFFFF
+        for index in range(items):
+            if index + 2 * AHEAD < items:
                 fetch_ahead(block, index, lane)
-            edge = block.order[index] & EDGE_MASK
-            if block.has_ghosts and must_wait(block, edge, lane):
+            item = block.order[index]
+            edge = item & EDGE_MASK
+            low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
+            if patch + 1 < block.patches and max(block.free_from[low], block.free_from[high]) > patch:
+                # A ghost's games are put in order by its own block.
+                block.free_from[low] = max(block.free_from[low], patch + 1) * (low < block.seats)
+                block.free_from[high] = max(block.free_from[high], patch + 1) * (high < block.seats)
+                block.order[carried] = item
+                carried += 1
+            elif block.has_ghosts and must_wait(block, edge, lane):
                 _enqueue(block, 2 * edge, lane)
                 _enqueue(block, 2 * edge + 1, lane)
+            elif bills:
+                # A stale stamp that happens to match only makes a performance start early.
+                if (billed == TILE) | (block.billed[low] == performance) | (block.billed[high] == performance):
+                    perform(block, billed, lane, 0, round_)
+                    billed, performance = 0, performance + 1 & 0xFFFF
+                block.billed[low] = block.billed[high] = performance
+                block.bill[RANK * TILE + billed], block.bill[EDGE * TILE + billed] = item >> EDGE_BITS, edge
+                billed += 1
             else:
-                play(block, edge, block.order[index] >> EDGE_BITS, lane, round_, lot)
+                play(block, edge, item >> EDGE_BITS, lane, round_, lot)
+        if bills:
+            perform(block, billed, lane, 0, round_)
+        return carried
+
+    @apart
+    def begin(block: BlockMemory, lane: int, round_: int) -> None:
+        lot, carried = lot_of(block, lane, round_), 0
+        for seat in range(block.seats if block.patches > 1 else 0):
+            block.free_from[seat] = block.last_patch[seat]
+        for game in range(min(block.edges, TILE) if bills else 0):
+            block.bill[SIDE * TILE + game], block.bill[OTHER_SIDE * TILE + game] = lot.side, lot.other_side
+        for patch in range(block.patches):
+            edges = range(block.edges * patch // block.patches, block.edges * (patch + 1) // block.patches)
+            order_edges(block, carried, edges, lot.first, lot.second)
+            carried = play_patch(block, patch, carried + len(edges), lane, round_, lot)
         for cut in range(block.link_starts[block.link_count]):
             end = block.cut_ends[cut]
             if block.first_waiting[block.ends[end] * block.lanes + lane] == end:
@@ -148,8 +182,8 @@ def async_round(design: Design) -> Round:
                     drain(block, block.ends[end], lane, round_)
 
     def play_round(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
-        if stages and block.staged and phases & CHOOSE:
-            play_on_stage(block, first_lane, last_lane, round_)
+        if stages and block.across_lanes and phases & CHOOSE:
+            play_across_lanes(block, first_lane, last_lane, round_)
         elif phases & CHOOSE:
             for lane in range(first_lane, last_lane):
                 begin(block, lane, round_)

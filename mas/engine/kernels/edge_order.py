@@ -13,20 +13,19 @@ EDGE_MASK = (1 << EDGE_BITS) - 1
 
 
 @apart
-def order_edges(block: BlockMemory, first: int, second: int) -> None:
-    """Fills `block.order` with `rank << EDGE_BITS | edge`, ascending."""
-    edges = block.edges
+def order_edges(block: BlockMemory, carried: int, new_edges: range, first: int, second: int) -> None:
+    """Adds `rank << EDGE_BITS | edge` for some edges to the `carried` items of `block.order`, and sorts them all."""
+    edges = carried + len(new_edges)
+    for index in range(len(new_edges)):
+        edge = new_edges.start + index
+        block.order[carried + index] = rank(block.edge_numbers[edge], first, second) << EDGE_BITS | edge
     if edges <= FEW_EDGES:
-        for edge in range(edges):
-            block.spare[edge] = rank(block.edge_numbers[edge], first, second) << EDGE_BITS | edge
-        _sort_few(block, 0, edges)
+        _sort_few(block, edges)
         return
     # One pass over memory makes buckets that fit the cache, and each is then sorted there.
     bits = 0
     while edges >> bits > BUCKETS // 2 and bits < BUCKET_BITS:
         bits += 1
-    for edge in range(edges):
-        block.order[edge] = rank(block.edge_numbers[edge], first, second) << EDGE_BITS | edge
     _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
     start = 0
     for bucket in range(1 << bits):
@@ -39,11 +38,13 @@ def order_edges(block: BlockMemory, first: int, second: int) -> None:
         start = stop
 
 
-def _sort_few(block: BlockMemory, start: int, stop: int) -> None:
+def _sort_few(block: BlockMemory, count: int) -> None:
     """Places each item by counting the smaller ones, which takes no branch that could be mispredicted."""
-    for index in range(start, stop):
-        item, place = block.spare[index], start
-        for other in range(start, stop):
+    for index in range(count):
+        block.spare[index] = block.order[index]
+    for index in range(count):
+        item, place = block.spare[index], 0
+        for other in range(count):
             place += block.spare[other] < item
         block.order[place] = item
 

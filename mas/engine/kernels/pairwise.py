@@ -87,7 +87,7 @@ def closing_span(role: Role) -> SpanKernel:
             played = block.played[own + index]
             action, theirs = as_action(played & ~EARNED), as_action(block.played[other + index] & ~EARNED)
             block.marks[cell + index] |= (action != COOPERATE) * DEFECTED | (played >= EARNED) * EARNED_BONUS
-            if actions == 2 and lanes > 1:
+            if actions == 2:
                 for met in range(actions):
                     add_at(cohort, actions + 1 + met, actions, action, at + index, theirs == met)
             else:
