@@ -4,9 +4,9 @@ from bisect import bisect_right
 
 import numpy as np
 
-from mas.engine.allocation import allocate, lane_keys, tables_of
+from mas.engine.allocation import allocate, tables_of
+from mas.engine.assessment import assess
 from mas.engine.batch import Batch
-from mas.engine.evaluation import evaluate
 from mas.engine.exchange import Exchange, Links
 from mas.engine.kernels.phases import POLICY, RATES, ROUND
 from mas.engine.kernels.rounds import compile_rounds
@@ -72,7 +72,7 @@ class Block:
             own = self.policies(batch.evaluate.explore)
             if policies := self._exchange.at_leader(own) if self._exchange else {0: own}:
                 both = np.concatenate(list(policies.values()))[:: -1 if self.part.seats[0] else 1]
-                scores = evaluate(batch.game, both, lane_keys(batch), self.round, batch.evaluate.games)
+                scores = assess(batch, both, self.round, self._notes.totals.sum(axis=0), Block)
                 self._notes.evaluations[times.evaluations.index(self.round)] = scores
 
     def policies(self, explore: bool) -> np.ndarray:

@@ -164,6 +164,9 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
             f"{observation.kind} needs one opponent, as on a pair, but here an agent has up to {cohort.max_degree}"
         )
         raise BadInput(f"{problem}; use cooperating_neighbours", ["observation"])
+    if learner.needs_one_opponent and not one_on_one:
+        problem = f"{learner.kind} learns from one opponent's action at a time, as on a pair or under async"
+        raise BadInput(problem, ["learner"])
     if not 1 <= setting.states <= MAX_STATES:
         raise BadInput(f"must have 1 to {MAX_STATES:,} states, but has {setting.states:,}", ["observation"])
     with under("learner"):

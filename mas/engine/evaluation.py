@@ -9,7 +9,7 @@ import numpy as np
 from mas.engine.buffers import Floats, Ints, Longs, Words
 from mas.engine.draws import EVALUATION, below, draw, halves, scramble, subkeys, uniform
 from mas.engine.native.compilation import compile_kernel
-from mas.engine.world import world_of
+from mas.engine.world import World, world_of
 from mas.rules.games import StateGame
 
 WON, LOST, DRAWN = range(3)
@@ -27,11 +27,16 @@ class _Matches:
     policies: Floats
     moves: Ints
     results: Ints
-    """For each ending: WON, LOST or DRAWN, or -1 if the game goes on."""
     starts: Ints
     key_low: Words
     key_high: Words
     scores: Longs
+
+
+def results_of(world: World) -> np.ndarray:
+    """For each ending, from node 0's side: WON, LOST or DRAWN, or -1 if the game goes on."""
+    cases = [world.winners > 0, world.winners < 0, world.endings[:, 2] > 0]
+    return np.select(cases, [WON, LOST, DRAWN], -1).astype(np.int32)
 
 
 def _sample(matches: _Matches, row: int, bits: int) -> int:
@@ -73,7 +78,6 @@ def compile_evaluation() -> Any:
 def evaluate(game: StateGame, policies: np.ndarray, lane_keys: np.ndarray, round_: int, games: int) -> np.ndarray:
     """Node 0's games as [WON, LOST or DRAWN, lane], from probabilities as [player, lane, state, action]."""
     world, (_, lanes, states, actions) = world_of(game), policies.shape
-    results = np.select([world.winners > 0, world.winners < 0, world.endings[:, 2] > 0], [WON, LOST, DRAWN], -1)
     scores = np.zeros((3, lanes), np.int64)
     matches = _Matches(
         states,
@@ -83,7 +87,7 @@ def evaluate(game: StateGame, policies: np.ndarray, lane_keys: np.ndarray, round
         round(game.evaluation_draw_chance() * 2**32),
         np.ascontiguousarray(policies),
         world.moves,
-        results.astype(np.int32),
+        results_of(world),
         world.starts,
         *halves(subkeys(subkeys(lane_keys, 2**40 + EVALUATION), round_)),
         scores,

@@ -5,6 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from mas.engine.allocation import tables_of
+from mas.engine.assessment import SCORE_ROWS
 from mas.engine.batch import Batch
 from mas.engine.buffers import AGENT_COUNTS, BlockMemory
 from mas.engine.counters import Counters
@@ -23,7 +24,7 @@ class Notes:
         """Before the measured rounds, and within them."""
         self.series = np.zeros((len(times.bin_ends), rows, len(batch.points)), np.int64)
         self.traces = np.zeros((len(times.trace_rounds), len(batch.traced), recorded, 1 + batch.design.actions))
-        self.evaluations = np.zeros((len(times.evaluations), 3, batch.lanes), np.int64)
+        self.evaluations = np.zeros((len(times.evaluations), SCORE_ROWS, batch.lanes), np.int64)
         self.frames = np.zeros((len(times.frames), memory.seats), np.uint8)
         self.agent_counts = np.zeros((3, memory.seats, recorded), np.int64)
         self._point_starts = batch.point_bounds[:-1]

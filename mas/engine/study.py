@@ -237,8 +237,8 @@ def _sizes(seating: Seating, casting: Casting) -> dict[str, Any]:
 
 def _initial_tables(scenario: Scenario, group: str, setting: Setting) -> dict[str, Any]:
     learner, initial = scenario.agents[group].learner, {}
-    for name, table in learner.tables().items():
+    for name in learner.tables():
         with under("agents", group, "learner"):
-            values = table.initial(learner, setting) if callable(table.initial) else table.initial
+            values = learner.first_values(name, setting)
             initial[name] = values if isinstance(values, Uniform) else np.asarray(values, float)
     return initial

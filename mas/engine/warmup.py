@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mas.engine.adjacency import followers, own_ends
+from mas.engine.best_reply import compile_best_reply
 from mas.engine.design import Design
 from mas.engine.evaluation import compile_evaluation
 from mas.engine.kernels.rounds import compile_rounds
@@ -18,3 +19,4 @@ def warm_up(designs: Iterable[Design]) -> None:
         compile_rounds(design)
         if design.form == "state":
             compile_evaluation()
+            compile_best_reply()

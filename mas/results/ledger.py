@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mas.engine.assessment import TRAINING_GAMES
 from mas.engine.batch import Batch
 from mas.engine.seating import Seating
 from mas.engine.snapshot import Snapshot
 from mas.engine.study import Study
 from mas.results.agent_tables import AgentTables
-from mas.results.metrics import Gauge, Metrics, evaluation_metrics
+from mas.results.matches import learning_curve, match_metrics
+from mas.results.metrics import Gauge, Metrics
 from mas.results.results import Results
 from mas.results.saved_scenario import scenario_text
 from mas.results.series import Series
 from mas.results.summary import summarise
+from mas.rules.saved import layout_of
 
 
 class Ledger:
@@ -34,12 +37,12 @@ class Ledger:
     def add(self, rows: np.ndarray, batch: Batch, seating: Seating, arrays: Snapshot) -> None:
         """Takes the joined `Block.results` of a batch."""
         times, (before, measured) = batch.timetable, arrays["sum.totals"]
-        scores = evaluation_metrics(arrays["sum.evaluations"].swapaxes(0, 1)) if times.evaluations else {}
+        scores = match_metrics(batch, arrays["sum.evaluations"])
         bounds = np.searchsorted(batch.point_of, np.arange(len(batch.points) + 1))
         for index, numbers in enumerate(batch.points):
             lanes, scenario = slice(*bounds[index : index + 2]), self.study.points[numbers.point].scenario
             gauge, own_rows = Gauge(scenario, batch, seating), rows[lanes]
-            metrics = {name: values[-1, lanes] for name, values in scores.items()}
+            metrics = {name: values[lanes] for name, values in scores.items()}
             for place, (name, values) in enumerate(
                 (metrics | gauge.read(measured[:, lanes], times.measured_rounds)).items()
             ):
@@ -52,7 +55,8 @@ class Ledger:
             keys = dict(
                 zip(("point", "trial"), np.repeat(self.study.locate(rows), len(times.evaluations), axis=1), strict=True)
             )
-            curve = {name: values.T.ravel() for name, values in scores.items()}
+            curve = {"games": arrays["sum.evaluations"][:, TRAINING_GAMES]} | learning_curve(arrays["sum.evaluations"])
+            curve = {name: values.T.ravel() for name, values in curve.items()}
             rounds = np.tile(times.evaluations, batch.lanes)
             self._pieces["evaluation"].append((rows[0], pd.DataFrame(keys | {"round": rounds} | curve)))
         if len(batch.recorded):
@@ -61,7 +65,7 @@ class Ledger:
             self._pieces["agents"].append((first, tables.agents()))
             self._pieces["traces"].append((first, tables.traces()))
             self._pieces["state_values"] += [(first, frame) for frame in tables.state_values()]
-            self._tables |= tables.pair_tables()
+            self._tables |= _with_layouts(tables.pair_tables(), layout_of(batch.game))
             self._frames |= tables.frames()
         self.pending[rows] = False
 
@@ -92,6 +96,11 @@ class Ledger:
             frames=self._frames,
             **frames,
         )
+
+
+def _with_layouts(tables: dict[str, np.ndarray], layout: str) -> dict[str, np.ndarray]:
+    """By which a later run knows whether an agent's tables fit."""
+    return tables | {f"{key.rpartition('/')[0]}/layout": np.array(layout) for key in tables}
 
 
 def _swept_columns(study: Study) -> pd.DataFrame:

@@ -130,14 +130,3 @@ def _weighted(counts: np.ndarray, weights: Any) -> np.ndarray:
     """Adds in a fixed order, which a matrix product does not promise."""
     terms = zip(counts.reshape(-1, counts.shape[-1]), np.ravel(weights), strict=True)
     return sum((count * weight for count, weight in terms), np.zeros(counts.shape[-1]))
-
-
-def evaluation_metrics(scores: np.ndarray) -> Metrics:
-    """From games won, lost and drawn along the first axis."""
-    won, lost, drawn = scores / scores.sum(axis=0)
-    return {
-        "eval_win": won,
-        "eval_loss": lost,
-        "eval_draw": drawn,
-        "eval_win_decided": ratio(scores[0], scores[0] + scores[1]),
-    }

@@ -2,20 +2,34 @@
 
 import numpy as np
 
+from mas.engine.assessment import SCORE_ROWS, challenge
 from mas.engine.counters import Counters
 from mas.engine.study import Study
 from mas.errors import BadInput, suggestion
-from mas.results.metrics import Gauge, Metrics, evaluation_metrics
+from mas.results.matches import match_metrics
+from mas.results.metrics import Gauge, Metrics
 from mas.scenario.messages import located
+from mas.scenario.model import Scenario
+
+
+def _check_evaluation(scenario: Scenario) -> None:
+    if plan := scenario.evaluate:
+        plan.steps(scenario.rounds)
+        if plan.against:
+            challenge(scenario.game, plan.against)
 
 
 def check_headline(study: Study) -> None:
+    """Also refuses an evaluation that could not give its metrics."""
+    for family in study.families:
+        with located(study.scenario._source, study.points[family.points[0]].swept):
+            _check_evaluation(family.scenario)
     headline = study.scenario.measure.headline
     names: Metrics = {}
     for family in study.families if headline else ():
         batch, seating = study.batch(study.row_starts[family.points[:1]])
         names |= Gauge(family.scenario, batch, seating).read(np.ones((Counters.of(batch).rows, 1), int), 1)
-        names |= evaluation_metrics(np.ones(3)) if batch.evaluate else {}
+        names |= match_metrics(batch, np.ones((len(batch.timetable.evaluations), SCORE_ROWS, 1), int))
         if headline in names:
             return
     if headline:

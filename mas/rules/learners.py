@@ -7,7 +7,9 @@ from pydantic import BeforeValidator, TypeAdapter, model_validator
 from mas.errors import BadInput
 from mas.rules.base import Rule, Section
 from mas.rules.events import Step
+from mas.rules.games import StateGame
 from mas.rules.parameters import Number
+from mas.rules.saved import Saved
 from mas.rules.tables import Setting, Table
 
 
@@ -25,6 +27,8 @@ class Learner(Rule, family="learner"):
     """The neighbour whose action and payoff it finds in `step.model_action` and `step.model_payoff`."""
     ignores_state: ClassVar[bool] = False
     """Its choice depends on nothing that happens, so in a state game it can send many steps' actions at once."""
+    needs_one_opponent: ClassVar[bool] = False
+    """It cannot do without `step.their_action`."""
 
     def probability(self, state: int, action: int) -> float:
         """The chance of an action before exploration."""
@@ -38,6 +42,11 @@ class Learner(Rule, family="learner"):
 
     def check(self, setting: Setting) -> None:
         """Raises `BadInput` if this learner makes no sense in `setting`."""
+
+    def first_values(self, name: str, setting: Setting) -> Any:
+        """What one of its tables holds before round 1."""
+        initial = self.tables()[name].initial
+        return initial(self, setting) if callable(initial) else initial
 
     @classmethod
     def is_greedy(cls) -> bool:
@@ -73,12 +82,22 @@ def _read_initial(value: Any) -> Any:
 
 
 class ExperienceLearner(Learner):
-    """A learner that can, in a state game, also learn from steps that it might have taken."""
+    """A learner that can go on from saved tables, and in a state game also learn from steps that it did not take."""
 
     symmetry: bool = False
     """Also learn from the mirror image of each step."""
     opponent_moves: bool = False
     """Also learn from the opponent's step as if it were one's own."""
+    start_from: Saved | None = None
+    """Go on from the tables in a result folder, or in {folder, point, trial, node}."""
+
+    def first_values(self, name: str, setting: Setting) -> Any:
+        if self.start_from is None:
+            return super().first_values(name, setting)
+        if isinstance(setting.game, StateGame) and self.start_from.node_for(setting) != setting.player:
+            problem = f"must be {setting.player}, since tables go on learning only on their own side"
+            raise BadInput(f"{problem}; the learner frozen can change sides", ["start_from", "node"])
+        return self.start_from.table(name, self.tables()[name].shape(self, setting), setting)
 
 
 class ValueLearner(ExperienceLearner):

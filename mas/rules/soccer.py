@@ -30,6 +30,9 @@ class Soccer(StateGame, kind="soccer"):
     def action_names(self) -> tuple[str, ...]:
         return ("up", "down", "left", "right", "stay")
 
+    def layout(self) -> str:
+        return f"a field {self.width} wide and {self.height} high"
+
     def step_limit(self) -> int | None:
         return self.draw_after or (30 if self.rules == "yamada" else None)
 

@@ -16,6 +16,7 @@ from mas.rules.observations import NoObservation, Observation
 from mas.rules.parameters import Limits, Probability, Seed, one_of
 from mas.rules.shaping import Shaping
 from mas.rules.topologies import Label, Topology
+from mas.scenario.evaluate import Evaluate
 from mas.scenario.sweep import Axis
 
 PLACEMENTS = ("auto", "per-agent", "shards", "trials", "local")
@@ -107,16 +108,6 @@ class Record(Section):
     """The rounds between samples of the traces. By default, enough to keep the table small."""
 
 
-class Evaluate(Section):
-    """Games with learning frozen, in a state game."""
-
-    games: Annotated[int, Limits(at_least=1, at_most=10**7)] = 1000
-    at: tuple[Annotated[int, Limits(at_least=0)], ...] | None = None
-    """The steps after which to evaluate. By default 0 and the powers of ten. The end is always included."""
-    explore: bool = True
-    """Explore at the current rate, or else play greedily."""
-
-
 class Scenario(Section):
     """Everything that decides a run's numbers."""
 
@@ -154,7 +145,4 @@ class Scenario(Section):
 
     @property
     def evaluation_rounds(self) -> list[int]:
-        if self.evaluate is None:
-            return []
-        steps = self.evaluate.at if self.evaluate.at is not None else (0, *(10**power for power in range(1, 10)))
-        return sorted({step for step in steps if step < self.rounds} | {self.rounds})
+        return self.evaluate.steps(self.rounds) if self.evaluate else []
