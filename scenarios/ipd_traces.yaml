@@ -1,4 +1,5 @@
-# Suzuki and Arai's Figs 4 and 5. Under setting 1 some trials hold and some fail, so several are recorded.
+# Suzuki and Arai's Figs 4 and 5. Under setting 1 some trials hold and some fail, so several are recorded:
+# the report draws the lowest trial of the lower setting, among those that earned a bonus, and the highest of the other.
 description: Each learner's Q-values round by round, under both settings of the bonus.
 game: {kind: prisoners_dilemma, R: 3, S: 0, T: 5, P: 1}
 topology: {kind: triangle}
@@ -11,7 +12,7 @@ agents:
 rounds: 20000
 trials: 8
 seed: 1
-measure: {last: 0.25, headline: all_prefer_cooperation}
+measure: {last: 0.25, require_bonus: true, headline: all_prefer_cooperation}
 record: {trials: all, agents: all, every: 1}
 sweep:
   agents.learners.shaping.kind: [system_cooperation, mutual_cooperation]

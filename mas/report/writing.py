@@ -1,23 +1,63 @@
-"""The report's files."""
+"""The report's files. A picture that fails costs only itself."""
 
-from html import escape
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from matplotlib.figure import Figure
-
+from mas.report.layout import MOST_ON_A_CIRCLE, scene
+from mas.report.page import report_html
+from mas.report.pictures import contents, draw
+from mas.report.replays import data_url, network_replay, soccer_replay
+from mas.report.style import Chart, NothingToDraw, styled
 from mas.results.folder import atomic
 from mas.results.results import Results
 
 
 def write(results: Results, folder: Path) -> Path:
-    figure = Figure(layout="constrained")
-    axes = figure.subplots()
-    axes.hist(results.trials[results.headline].dropna(), 40)
-    axes.set_xlabel(results.headline, parse_math=False)
-    axes.set_ylabel("trials")
+    planned, failures = contents(results), []
+    figures: list[dict[str, Any]] = []
+    replays: dict[str, Any] = {}
     (folder / "figures").mkdir(parents=True, exist_ok=True)
-    for suffix in ("svg", "png"):
-        figure.savefig(folder / "figures" / f"spread.{suffix}")
+
+    @contextmanager
+    def attempt(name: str) -> Iterator[None]:
+        try:
+            yield
+        except NothingToDraw:
+            pass
+        except OSError:
+            raise
+        except Exception as error:
+            failures.append(f"The picture “{name}” could not be drawn: {error!r}. The tables are not affected.")
+            warnings.warn(failures[-1], stacklevel=1)
+
+    for name, picture, options in planned:
+        with attempt(name):
+            figures.append(_save(draw(results, picture, **options), folder, name))
+    with attempt("network"):
+        drawn = scene(results)
+        replays["network"] = network_replay(results, drawn)
+        if drawn.actions[0].size > MOST_ON_A_CIRCLE:
+            replays["network"]["stills"] = _save(draw(results, "network", drawn=drawn), folder, "network")["name"]
+    with attempt("game"):
+        replays["soccer"] = soccer_replay(results)
     with atomic(folder / "report.html") as file:
-        file.write(f'<!doctype html><meta charset="utf-8"><pre>{escape(repr(results))}</pre>'.encode())
+        file.write(report_html(results, figures, replays, failures).encode())
     return folder / "report.html"
+
+
+def _save(chart: Chart, folder: Path, name: str) -> dict[str, Any]:
+    # Laying out is half the cost of saving, and once serves both formats.
+    with styled():
+        if engine := chart.get_layout_engine():
+            engine.execute(chart)
+        chart.set_layout_engine(None)
+    files = {suffix: chart.rendered(suffix) for suffix in ("svg", "png")}
+    for suffix, content in files.items():
+        with atomic(folder / "figures" / f"{name}.{suffix}") as file:
+            file.write(content)
+    # As an image, an SVG can run no script, and its ids cannot clash with another's.
+    source = data_url(files["svg"], "image/svg+xml")
+    return {"name": name, "heading": chart.heading, "caption": chart.caption, "source": source}

@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mas.results.bound import Bound, moriyama_bound
+from mas.results.drift import drift
+from mas.results.plotting import Plotting
+from mas.results.settings import Settings
+
+MOST_METRICS = 16
+
 
 @dataclass(eq=False, repr=False)
-class Results:
+class Results(Plotting):
     run: dict[str, Any]
     """The contents of run.json."""
     scenario: str
@@ -55,6 +62,31 @@ class Results:
     def headline(self) -> str:
         return self.run.get("headline") or self.metrics[0]
 
+    @property
+    def main_metrics(self) -> list[str]:
+        """The headline first. Shares and outcomes are left out where other metrics say the same, or they are many."""
+        names = [name for name in self.metrics if not name.rpartition(".")[2].startswith(("share_", "outcome_"))]
+        shares = [name for name in self.metrics if name.startswith("share_")]
+        if 2 <= len(shares) <= 4 and shares != ["share_C", "share_D"]:
+            names = shares + names
+        return list(dict.fromkeys([self.headline, *names]))[:MOST_METRICS]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.scenario, len(self.summary))
+
+    @cached_property
+    def bounds(self) -> pd.DataFrame:
+        """For each point, `alpha` and Moriyama's bound on the `bonus`, or NaN where it does not apply."""
+        bounds = (moriyama_bound(self.settings.at(point)) for point in range(len(self.summary)))
+        return pd.DataFrame([bound or Bound(np.nan, np.nan) for bound in bounds], dtype=float)
+
+    @cached_property
+    def drift(self) -> pd.DataFrame:
+        """The points and metrics that have not settled within the measured rounds."""
+        # A state game's answer comes from frozen policies, and its training is meant to change.
+        return drift(self, self.main_metrics if self.headline in self.series else [])
+
     @cached_property
     def q(self) -> pd.DataFrame:
         """The final Q-values: a row for each recorded agent and state, and a column for each action."""
@@ -64,6 +96,22 @@ class Results:
         keys = ["point", "trial", "agent", "label"]
         stateless = self.agents.dropna(subset=values, how="all").assign(state="any")[[*keys, "state", *values]]
         return pd.concat([stateless, self.state_values]).sort_values(keys[:3], kind="stable", ignore_index=True)
+
+    def write_report(self, folder: str | Path | None = None) -> Path:
+        """Writes report.html and figures/, by default into the results' own folder."""
+        from mas.report import write_report
+
+        return write_report(self, folder)
+
+    def _draw(self, picture: str, **options: Any) -> Any:
+        from mas.report.pictures import draw
+
+        return draw(self, picture, **options)
+
+    def _repr_html_(self) -> str:
+        from mas.report.page import notebook_html
+
+        return notebook_html(self)
 
     def __repr__(self) -> str:
         columns = [*self.swept, "trials", self.headline, f"{self.headline}_ci95"]

@@ -1,40 +1,16 @@
 """What a finished run prints."""
 
-import math
-from typing import Any
-
+from mas.results.remarks import ALL_EXCLUDED, estimate, remarks
 from mas.results.results import Results
 from mas.terminal.console import counted, print_rows, say
 
 MOST_POINTS = 24
-MOST_METRICS = 16
-ALL_EXCLUDED = "missing: no trial earned a bonus before the measured rounds"
-
-
-def _estimate(row: Any, metric: str) -> str:
-    mean, margin = row[metric], row[f"{metric}_ci95"]
-    if math.isnan(mean):
-        return ALL_EXCLUDED if row["trials"] == 0 else "missing"
-    return f"{mean:.3f}" if math.isnan(margin) else f"{mean:.3f} ± {margin:.3f}"
-
-
-def _shown_metrics(results: Results) -> list[str]:
-    """The headline first. Shares and outcomes are left to the tables where others say the same, or they are many."""
-
-    def is_detail(name: str) -> bool:
-        return name.rpartition(".")[2].startswith(("share_", "outcome_"))
-
-    names = [name for name in results.metrics if not is_detail(name)]
-    shares = [name for name in results.metrics if name.startswith("share_")]
-    if 2 <= len(shares) <= 4 and shares != ["share_C", "share_D"]:
-        names = shares + names
-    return list(dict.fromkeys([results.headline, *names]))[:MOST_METRICS]
 
 
 def _print_point(results: Results) -> None:
     row, headline = results.summary.iloc[0], results.headline
-    metrics = _shown_metrics(results) if row["trials"] else [headline]
-    print_rows(((metric, _estimate(row, metric)) for metric in metrics), bold_rows=[0])
+    metrics = results.main_metrics if row["trials"] else [headline]
+    print_rows(((metric, estimate(row, metric)) for metric in metrics), bold_rows=[0])
     say()
     kept, excluded = int(row["trials"]), int(row["trials_excluded"])
     if kept:
@@ -58,9 +34,7 @@ def _print_sweep(results: Results) -> None:
     )
     rows = [[*results.short_names.values(), "trials", headline, *["over all trials"] * drops]]
     for row in shown.to_dict("records"):
-        rows.append(
-            [*map(row.get, swept), row["trials"], _estimate(row, headline), *[f"{row['everyone']:.3f}"] * drops]
-        )
+        rows.append([*map(row.get, swept), row["trials"], estimate(row, headline), *[f"{row['everyone']:.3f}"] * drops])
     print_rows(rows, bold_rows=[0])
     say()
     which = "" if shown is summary else f"The highest and lowest of {len(summary):,} points. "
@@ -76,9 +50,12 @@ def print_summary(results: Results) -> None:
         say(f"Graph: {note}")
     say()
     (_print_point if len(results.summary) == 1 else _print_sweep)(results)
+    for remark in remarks(results):
+        say(remark)
     nodes = len({actor["node"] for actor in run["actors"]})
     where = f"{counted(len(run['actors']), 'Ray actor')} on {counted(nodes, 'node')}" if nodes else "this process"
     seconds = f"{run['seconds']['simulate']:.1f} s ({run['seconds']['total']:.1f} s in all)"
     work = f"{run['agent_updates']:,} updates" if run["agent_updates"] else "played"
     say(f"Placement {run['placement']}, {where}: {work} in {seconds}.")
-    say(f"Results are in {results.folder}")
+    has_report = results.folder and (results.folder / "report.html").exists()
+    say(f"Results are in {results.folder}{'; open report.html there.' if has_report else ''}")

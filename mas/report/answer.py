@@ -1,0 +1,99 @@
+"""What the report says before any picture."""
+
+from typing import Any
+
+import numpy as np
+
+from mas.report.grid import varying
+from mas.report.wording import is_share, meaning_of, path_name, point_name, value_name
+from mas.results.remarks import ALL_EXCLUDED, counted, estimate, number, remarks
+from mas.results.results import Results
+
+MOST_ROWS = 200
+MOST_COLUMNS = 4
+FEW_POINTS = 12
+
+
+def answer(results: Results) -> dict[str, Any]:
+    summary, headline = results.summary, results.headline
+    means = summary[headline].dropna()
+    ends = [] if means.empty else [(means.idxmax(), "highest"), (means.idxmin(), "lowest")]
+    if len(summary) == 1:
+        ends = [(point, "") for point, _ in ends[:1]]
+    return {
+        "headline": headline,
+        "meaning": meaning_of(headline),
+        "ends": [_end(results, point, rank) for point, rank in ends],
+        "missing": ALL_EXCLUDED if summary["trials"].max() == 0 else "missing",
+        "findings": [text for text in (_strongest(results), _split(results), _left_out(results)) if text],
+        "remarks": remarks(results) + [f"Graph: {note}" for note in results.run.get("notes", ())],
+        "table": _metrics_table(results) if len(summary) == 1 else _points_table(results),
+    }
+
+
+def _end(results: Results, point: int, rank: str) -> dict[str, str]:
+    row = results.summary.iloc[point]
+    mean, _, margin = estimate(row, results.headline).partition(" ")
+    trials = f"mean of {row['trials']:,.0f} trials, with its 95% interval" if margin else "one trial, so no interval"
+    return {"mean": mean, "margin": margin, "where": f"{rank}: {point_name(results, point)}" if rank else trials}
+
+
+def _strongest(results: Results) -> str | None:
+    """The swept path that moves the headline most, with the others averaged out."""
+    summary, paths = results.summary.dropna(subset=results.headline), varying(results)
+    if len(paths) < 2 or summary[results.headline].nunique() < 2:
+        return None
+    means = {path: summary.groupby(path)[results.headline].mean() for path in paths}
+    path = max(paths, key=lambda path: np.ptp(means[path]))
+    low, high = (f"{number(means[path][end])} at {value_name(end)}" for end in means[path].agg(["idxmin", "idxmax"]))
+    return f"Averaged over the rest of the sweep, {path_name(results, path)} moves it most: from {low} to {high}."
+
+
+def _split(results: Results) -> str | None:
+    """Whether the mean of a share describes few of its trials."""
+    if not is_share(results.headline):
+        return None
+    trials = results.trials.loc[results.trials["included"], ["point", results.headline]].dropna()
+    values, by = trials[results.headline], trials["point"]
+    low, high = (values < 0.25).groupby(by).mean(), (values > 0.75).groupby(by).mean()
+    if not (is_split := (np.minimum(low, high) >= 0.2) & (low + high >= 0.75)).any():
+        return None
+    if len(results.summary) > 1:
+        return f"At {is_split.sum():,} of {len(results.summary):,} points, trials are mostly all or nothing."
+    return f"Trials are mostly all or nothing: {low.iloc[0]:.0%} are below 0.25, and {high.iloc[0]:.0%} above 0.75."
+
+
+def _left_out(results: Results) -> str | None:
+    if not (excluded := int(results.summary["trials_excluded"].sum())):
+        return None
+    text = f"Left out, for earning no bonus before the measured rounds: {excluded:,} of"
+    text += f" {counted(len(results.trials), 'trial')}."
+    if len(results.summary) == 1:
+        text += f" Over all trials, {results.headline} is {number(results.trials[results.headline].mean())}."
+    return text
+
+
+def _cell(row: Any, metric: str) -> dict[str, Any]:
+    has_bar = is_share(metric) and not np.isnan(row[metric])
+    return {"text": estimate(row, metric).partition(":")[0], "bar": round(100 * row[metric], 1) if has_bar else None}
+
+
+def _metrics_table(results: Results) -> dict[str, Any]:
+    row = results.summary.iloc[0]
+    rows = [[metric, _cell(row, metric), meaning_of(metric)] for metric in results.main_metrics]
+    return {"head": ["metric", "mean ± 95%", "which is"], "rows": rows, "is_short": True, "title": "Metrics"}
+
+
+def _points_table(results: Results) -> dict[str, Any]:
+    summary, paths, metrics = results.summary, results.swept, results.main_metrics[:MOST_COLUMNS]
+    title = f"All {len(summary):,} points"
+    if len(summary) > MOST_ROWS:
+        ranked = summary.dropna(subset=metrics[0]).sort_values(metrics[0], ascending=False, kind="stable")
+        summary = ranked.iloc[np.r_[: MOST_ROWS // 2, -MOST_ROWS // 2 : 0]] if len(ranked) > MOST_ROWS else ranked
+        title = f"The highest and lowest {len(summary)} of {len(results.summary):,} points; summary.csv has all"
+    rows = [
+        [*(value_name(row[path]) for path in paths), f"{row['trials']:,}", *(_cell(row, name) for name in metrics)]
+        for row in summary.to_dict("records")
+    ]
+    head = [*(path_name(results, path) for path in paths), "trials", *metrics]
+    return {"head": head, "rows": rows, "is_short": len(rows) <= FEW_POINTS, "title": title}

@@ -1,0 +1,59 @@
+"""Behaviour by the number of neighbours, which reads the same at any size of graph."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator, NullFormatter
+
+from mas.report.grid import cut_through
+from mas.report.style import Chart, NothingToDraw, plain_numbers
+from mas.report.wording import chosen, is_share, label_of
+from mas.results.results import Results
+from mas.results.summary import half_width
+
+FEWEST_AGENTS = 10
+FEWEST_FOR_INTERVAL = 4
+EXACT_DEGREES = 8
+"""Above this, degrees are pooled in bins that grow by half."""
+
+
+def degrees(results: Results, metric: str | None = None) -> Chart:
+    agents = results.agents
+    names = [name for name in agents if agents[name].dtype.kind == "f"]
+    if not names or agents["agent"].max() < FEWEST_AGENTS - 1:
+        raise NothingToDraw(f"this needs a recorded trial of at least {FEWEST_AGENTS} agents")
+    metric = chosen(metric, names, results.headline if results.headline in names else names[0])
+    table = _by_degree(agents.loc[agents["degree"] > 0, ["point", "degree", metric]].dropna(), metric)
+    if not table["point"].duplicated().any():
+        raise NothingToDraw("all agents have the same number of neighbours")
+    grid, where = cut_through(results)
+    caption = (
+        "Means over the agents of the recorded trials. The bars are 95% intervals that take agents as independent, "
+        f"which neighbours are not, so they are a guide only.{where}"
+    )
+    chart = grid.chart(f"{label_of(metric)}, by number of neighbours", caption)
+    for axes, points in grid.panels(chart, "neighbours", label_of(metric)):
+        for _, line, look in grid.lines(points):
+            for _, own in table[table["point"].isin(line.index)].groupby("point"):
+                look["marker"] = look["marker"] or "o"
+                axes.errorbar(own["degree"], own["mean"], own["margin"], **look)
+        if table["degree"].max() > 30:
+            axes.set_xscale("log")
+            axes.xaxis.set_minor_formatter(NullFormatter())
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.xaxis.set_major_formatter(plain_numbers())
+        if is_share(metric):
+            axes.set_ylim(-0.02, 1.02)
+    grid.key(chart)
+    return chart
+
+
+def _by_degree(agents: pd.DataFrame, metric: str) -> pd.DataFrame:
+    degree = agents["degree"].to_numpy()
+    pooled = EXACT_DEGREES + np.ceil(np.log(degree / EXACT_DEGREES) / np.log(1.5))
+    bins = np.where(degree <= EXACT_DEGREES, degree, pooled)
+    table = agents.groupby(["point", bins]).agg(
+        degree=("degree", "mean"), mean=(metric, "mean"), sd=(metric, "std"), count=(metric, "count")
+    )
+    margin = half_width(table["sd"].where(table["count"] >= FEWEST_FOR_INTERVAL), table["count"])
+    return table.assign(margin=margin).reset_index("point")

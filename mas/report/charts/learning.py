@@ -1,0 +1,59 @@
+"""A state game's learning curve."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from mas.report.grid import cut_through, varying
+from mas.report.style import COLOURS, MARKERS, Chart, NothingToDraw, plain_numbers
+from mas.report.wording import chosen, label_of
+from mas.results.results import Results
+from mas.results.summary import half_width
+
+HEADING = "The learning curve"
+CAPTION = "Node 0's evaluation games, with learning frozen. Means over trials; the bands are 95% intervals."
+
+
+def learning(results: Results, metric: str | None = None) -> Chart:
+    if (table := results.evaluation).empty or table["round"].nunique() < 2:
+        raise NothingToDraw("a learning curve needs a state game with at least two evaluations")
+    names = [name for name in table if name in results.metrics]
+    first = chosen(metric, names, results.headline if results.headline in names else names[0])
+    if not varying(results):
+        chart, names = Chart(HEADING, CAPTION, 3.1), [metric] if metric else ["eval_win", "eval_loss", "eval_draw"]
+        axes, looks = chart.subplots(), zip(names, (COLOURS[0], COLOURS[1], COLOURS[7]), MARKERS, strict=False)
+        lines = [_curve(axes, table, name, color=colour, marker=marker) for name, colour, marker in looks]
+        axes.set(xlabel="steps of training", ylabel="share of games")
+        _steps_axis(axes, table["round"], 1)
+        chart.key(lines, list(map(label_of, names)))
+        return chart
+    grid, where = cut_through(results)
+    chart = grid.chart(HEADING, CAPTION + where)
+    for axes, points in grid.panels(chart, "steps of training", label_of(first)):
+        for _, line, look in grid.lines(points):
+            for _, own in table[table["point"].isin(line.index)].groupby("point"):
+                _curve(axes, own, first, **look)
+        _steps_axis(axes, table["round"], grid.columns)
+    grid.key(chart)
+    return chart
+
+
+def _curve(axes: Axes, table: pd.DataFrame, metric: str, **look: Any) -> Any:
+    by_round = table.groupby("round")[metric]
+    mean, margin = by_round.mean(), half_width(by_round.std(), by_round.count())
+    axes.fill_between(mean.index, mean - margin, mean + margin, color=look["color"], alpha=0.18, linewidth=0)
+    return axes.plot(mean.index, mean, **look)[0]
+
+
+def _steps_axis(axes: Axes, steps: pd.Series, columns: int) -> None:
+    axes.set_ylim(-0.02, 1.02)
+    if steps.max() >= 100 * (first := steps[steps > 0].min()):
+        # Logarithmic, but with room for the untrained player at 0.
+        axes.set_xscale("symlog", linthresh=first, linscale=0.6)
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xlim(-0.2 * first if steps.min() == 0 else 0.8 * first, 1.3 * steps.max())
+        powers = [10**power for power in range(10) if first <= 10**power <= steps.max()]
+        axes.set_xticks([0] * int(steps.min() == 0) + powers[::-1][::columns][::-1])
+    axes.xaxis.set_major_formatter(plain_numbers())

@@ -1,0 +1,108 @@
+"""Metrics over time."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from mas.report.grid import cut_through, varying
+from mas.report.points import checked_point
+from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, literal, palette, time_axis
+from mas.report.wording import chosen, is_share, label_of, point_name
+from mas.results.remarks import counted
+from mas.results.results import Results
+from mas.results.summary import half_width
+
+MOST_PANELS = 3
+MOST_IN_A_PANEL = 6
+DASHES = ("-", "-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1.5, 1, 1.5)), (0, (2, 2)))
+
+
+def series(results: Results, metric: str | None = None, point: int | None = None) -> Chart:
+    names = [name for name in [*results.main_metrics, *results.metrics] if name in results.series]
+    first = chosen(metric, names, names[0])
+    if results.series["round"].max() < 2:
+        raise NothingToDraw("one round makes no series")
+    if point is None and varying(results):
+        return _across_points(results, first)
+    return _one_point(results, checked_point(results, point or 0), [[metric]] if metric else _families(results))
+
+
+def _families(results: Results) -> list[list[str]]:
+    """Metrics that can share an axis."""
+    families: dict[str, list[str]] = {} if results.headline in results.series else {"share": []}
+    for name in results.main_metrics:
+        if name in results.series:
+            families.setdefault("share" if is_share(name) else name.rpartition(".")[2], []).append(name)
+    return [names[:MOST_IN_A_PANEL] for names in families.values() if names][:MOST_PANELS]
+
+
+def _rows(results: Results, point: int) -> pd.DataFrame:
+    return results.series.iloc[slice(*np.searchsorted(results.series["point"], [point, point + 1]))]
+
+
+def _middles(rows: pd.DataFrame) -> np.ndarray:
+    ends = rows["round"].to_numpy()
+    return ends - (np.diff(ends, prepend=0) - 1) / 2
+
+
+def _shade_measured(axes: Axes, first: int, last: int) -> str:
+    if first == 1:
+        return ""
+    axes.axvspan(first - 1, last, color=FAINT, alpha=0.6, linewidth=0, zorder=0)
+    return " The measured rounds are shaded."
+
+
+def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart:
+    rows, trials = _rows(results, point), results.trials[results.trials["point"] == point]
+    first, last = results.settings.rounds(point)
+    heights = [2.2] + [1.25] * (len(families) - 1)
+    chart = Chart("Over time", "", 0.5 + sum(heights))
+    panels = chart.panels(len(families), 1, sharex=True, height_ratios=heights)
+    for axes, names in zip(panels, families, strict=True):
+        shading, lines = _shade_measured(axes, first, last), []
+        for index, (name, colour) in enumerate(zip(names, palette(len(names)), strict=True)):
+            look: dict[str, Any] = {
+                "linewidth": 1.1 if index else 1.8,
+                "linestyle": DASHES[index],
+                "zorder": 2 if index else 3,
+            }
+            lines += axes.plot(_middles(rows), rows[name], color=colour, **look)
+        if len(trials) > 1:
+            values = trials[names[0]]
+            margin = half_width(values.std(), values.count())
+            axes.errorbar((first + last) / 2, values.mean(), margin, color=MUTED, fmt="o", capsize=3, mfc="w", zorder=4)
+        shared = "share" if is_share(names[0]) else label_of(names[0].rpartition(".")[2])
+        axes.set_ylabel(literal(shared if len(names) > 1 else label_of(names[0]), 20, 2))
+        if is_share(names[0]):
+            axes.set_ylim(-0.02, 1.02)
+        if len(names) > 1:
+            labels = [literal(label_of(name), 26, 2) for name in names]
+            axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+    time_axis(panels[-1], last)
+    panels[-1].set_xlabel("round")
+    panels[0].set_title(literal(point_name(results, point), 80))
+    chart.caption = f"Means of all {counted(len(trials), 'trial')}." if len(trials) > 1 else "One trial."
+    chart.caption += shading + " The circle is the mean of the measured rounds, with its 95% interval." * (
+        len(trials) > 1
+    )
+    return chart
+
+
+def _across_points(results: Results, metric: str) -> Chart:
+    grid, where = cut_through(results)
+    chart, shading, longest = grid.chart(f"{label_of(metric)}, over time", ""), "", results.series["round"].max()
+    for axes, points in grid.panels(chart, "round", label_of(metric)):
+        for _, line, look in grid.lines(points):
+            for point in line.index:
+                rows = _rows(results, point)
+                axes.plot(_middles(rows), rows[metric], **look, markevery=0.12, linewidth=1.2)
+        if len(windows := set(map(results.settings.rounds, points.index))) == 1:
+            shading = _shade_measured(axes, *windows.pop())
+        time_axis(axes, longest, max(6 // grid.columns, 2))
+        if is_share(metric):
+            axes.set_ylim(-0.02, 1.02)
+    chart.caption = f"Means of all trials.{shading}{where}{grid.omissions}"
+    grid.key(chart)
+    return chart

@@ -1,0 +1,96 @@
+"""How trials differ. Many outcomes are all or nothing, which a mean hides."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import PowerNorm
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from mas.report.points import checked_point
+from mas.report.style import COLOURS, INK, Chart, NothingToDraw, literal, plain_numbers
+from mas.report.wording import chosen, is_share, label_of, point_name
+from mas.results.remarks import estimate, number
+from mas.results.results import Results
+
+BINS = 50
+MOST_ROWS = 16
+MOST_COLUMNS = 200
+LEFT_OUT = "#B8C1CC"
+
+
+def spread(results: Results, metric: str | None = None, point: int | None = None) -> Chart:
+    metric, trials = chosen(metric, results.metrics, results.headline), results.trials
+    trials = trials.loc[np.isfinite(trials[metric]), ["point", "included", metric]]
+    if point is not None:
+        trials = trials[trials["point"] == checked_point(results, point)]
+    if not trials["point"].duplicated().any():
+        raise NothingToDraw("a spread needs at least two trials")
+    values, points = trials[metric], trials["point"].unique()
+    # A narrow spread would be a single bar on the whole range of a share.
+    is_wide_share = is_share(metric) and values.max() - values.min() > 0.25
+    bins = BINS if is_wide_share else int(np.clip(2 * np.sqrt(len(values)), 8, BINS))
+    edges = np.histogram_bin_edges(values, bins, (0, 1) if is_wide_share else None)
+    draw = _histogram if len(points) == 1 else _ridges if len(points) <= MOST_ROWS else _columns
+    chart = draw(results, trials, metric, edges)
+    chart.heading = "The spread over trials"
+    return chart
+
+
+def _histogram(results: Results, trials: pd.DataFrame, metric: str, edges: np.ndarray) -> Chart:
+    point = trials["point"].iloc[0]
+    low, middle, high = map(number, trials[metric].quantile([0, 0.5, 1]))
+    row = results.summary.iloc[point]
+    chart = Chart("", f"The {len(trials):,} trials run from {low} to {high}, and their median is {middle}.", 2.3)
+    axes = chart.subplots()
+    key: dict[str, Any] = {}
+    for rows, colour, name in ((trials, LEFT_OUT, "left out"), (trials[trials["included"]], COLOURS[0], "trials")):
+        if len(rows) and (name == "trials" or not trials["included"].all()):
+            key[name] = axes.stairs(np.histogram(rows[metric], edges)[0], edges, fill=True, color=colour)
+    if row["trials"]:
+        mean, margin = row[metric], np.nan_to_num(row[f"{metric}_ci95"])
+        band = axes.axvspan(mean - margin, mean + margin, color=COLOURS[4], alpha=0.35, linewidth=0, zorder=0.9)
+        key[f"mean and 95% interval, {estimate(row, metric)}"] = band, axes.axvline(mean, color=INK, linewidth=1)
+    axes.set(xlabel=literal(label_of(metric)), ylabel="trials", title=literal(point_name(results, point), 80))
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.yaxis.set_major_formatter(plain_numbers())
+    axes.legend(key.values(), key, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
+    return chart
+
+
+def _ridges(results: Results, trials: pd.DataFrame, metric: str, edges: np.ndarray) -> Chart:
+    points = trials["point"].unique()
+    caption = "A histogram of the trials at each point, each scaled to its tallest bar, over the mean and 95% interval."
+    chart = Chart("", caption + " Grey trials are left out." * (not trials["included"].all()), 0.7 + 0.45 * len(points))
+    axes = chart.subplots()
+    for place, (_, rows) in enumerate(trials.groupby("point")):
+        every, kept = (np.histogram(part[metric], edges)[0] for part in (rows, rows[rows["included"]]))
+        for counts, colour in ((every, LEFT_OUT), (kept, COLOURS[0])):
+            axes.stairs(0.65 * counts / every.max() - place, edges, baseline=-place, fill=True, color=colour, lw=0)
+    means, places = results.summary.iloc[points], -np.arange(len(points))
+    axes.errorbar(means[metric], places - 0.12, xerr=means[f"{metric}_ci95"], fmt="o", color=INK, linewidth=1)
+    axes.set_yticks(places, [literal(point_name(results, point), 36, 2) for point in points])
+    axes.set(xlabel=literal(label_of(metric)), ylim=(places[-1] - 0.35, 0.75))
+    axes.set_xlim(edges[0] - 0.02 * np.ptp(edges), edges[-1] + 0.02 * np.ptp(edges))
+    return chart
+
+
+def _columns(results: Results, trials: pd.DataFrame, metric: str, edges: np.ndarray) -> Chart:
+    if (trials := trials[trials["included"]]).empty:
+        raise NothingToDraw("every trial was left out")
+    means = results.summary[metric].dropna().sort_values(kind="stable")
+    ranks = pd.Series(np.arange(len(means)), means.index)[trials["point"]]
+    columns = np.linspace(0, len(means), min(len(means), MOST_COLUMNS) + 1)
+    counts = np.histogram2d(trials[metric], ranks + 0.5, (edges, columns))[0]
+    caption = "Each column is a histogram of trials. Where the colour lies far from the line, few trials are average."
+    chart = Chart("", caption, 3.0)
+    axes, extent = chart.subplots(), (0, len(means), edges[0], edges[-1])
+    look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "cmap": "Blues", "norm": PowerNorm(0.5, 0, 1)}
+    shares = np.where(counts, counts / np.maximum(counts.sum(axis=0), 1), np.nan)
+    image = axes.imshow(shares, extent=extent, interpolation="nearest", **look)
+    axes.plot(np.arange(len(means)) + 0.5, means, color=COLOURS[1], label="mean")
+    axes.set(xlabel="points of the sweep, in order of their mean", ylabel=literal(label_of(metric), 36, 2))
+    axes.grid(False)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+    chart.scale(image, label="share of trials", format=PercentFormatter(1, 0))
+    return chart

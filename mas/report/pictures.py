@@ -1,0 +1,58 @@
+"""Which pictures some results call for, and in what order."""
+
+from typing import Any
+
+from mas.report.charts.degrees import degrees
+from mas.report.charts.learning import learning
+from mas.report.charts.network import graphs, network
+from mas.report.charts.pairs import outcomes, values
+from mas.report.charts.policy import policy
+from mas.report.charts.series import series
+from mas.report.charts.spread import spread
+from mas.report.charts.sweep import heatmap, sweep
+from mas.report.charts.traces import traces
+from mas.report.grid import is_scale, varying
+from mas.report.points import one_trial
+from mas.report.style import Chart, NothingToDraw, styled
+from mas.results.results import Results
+from mas.results.settings import kind, rule
+
+Entry = tuple[str, str, dict[str, Any]]
+
+_KINDS = (degrees, graphs, heatmap, learning, network, outcomes, policy, series, spread, sweep, traces, values)
+_BY_NAME: dict[str, Any] = {picture.__name__: picture for picture in _KINDS}
+
+
+def draw(results: Results, picture: str, **options: Any) -> Chart:
+    with styled():
+        return _lead(results) if picture == "lead" else _BY_NAME[picture](results, **options)
+
+
+def _lead(results: Results) -> Chart:
+    for _, picture, options in contents(results):
+        try:
+            return draw(results, picture, **options)
+        except NothingToDraw:
+            continue
+    raise NothingToDraw("these results have nothing to draw")
+
+
+def contents(results: Results) -> list[Entry]:
+    """File names, each with the kind of picture and its options. Some will have nothing to draw."""
+    scales = [path for path in varying(results) if is_scale(results, path)]
+    names = ["sweep", "learning"] + ["heatmap"] * (len(scales) > 1) + ["graphs", "series", "spread", "degrees"]
+    first = results.settings.at(0)
+    names += ["policy"] if kind(first, "game") == "soccer" else ["outcomes", "values"]
+    entries: list[Entry] = [(name, name, {}) for name in names]
+    # Whoever says how often to sample the traces has come for them.
+    return _traces(results) + entries if rule(first, "record").get("every") else entries + _traces(results)
+
+
+def _traces(results: Results) -> list[Entry]:
+    # A state game's actions say nothing without its states.
+    if "win" in results.metrics or results.traces.empty:
+        return []
+    low, high = (one_trial(results, results.traces, None, None, lowest) for lowest in (True, False))
+    if low.name == high.name:
+        return [("traces", "traces", {})]
+    return [("traces_lowest", "traces", {"lowest": True}), ("traces_highest", "traces", {})]

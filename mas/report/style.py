@@ -1,0 +1,135 @@
+"""What all figures share: their look, and text that stays text."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from mas.errors import BadInput
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#8C8C8C")
+"""Okabe and Ito's, which colour-blind readers can tell apart, with grey for their yellow."""
+MARKERS = "os^DvPX*"
+INK, MUTED, FAINT = "#1F2933", "#616E7C", "#E9EDF1"
+WIDTH = 7.2
+"""In inches: a page's two columns."""
+
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": MUTED,
+    "axes.grid": True,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 8.5,
+    "axes.titley": 1.0,
+    "figure.constrained_layout.wspace": 0.05,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "font.size": 8.5,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.6,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 3.5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "mas",
+    "text.color": INK,
+    **{f"{axis}tick.{name}": value for axis in "xy" for name, value in (("color", MUTED), ("labelsize", 7.5))},
+}
+
+
+class NothingToDraw(BadInput):
+    """These results have nothing for this kind of picture."""
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Our style in place of the user's, for as long as a figure is made or saved."""
+    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+        # An SVG leaves its text to the viewer's fonts, which have the scripts that Matplotlib's lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+class Chart(Figure):
+    """A figure that knows what to say about itself, and shows in a notebook without pyplot."""
+
+    def __init__(self, heading: str, caption: str, height: float, width: float = WIDTH) -> None:
+        super().__init__(figsize=(width, height), layout="constrained")
+        self.heading, self.caption = heading, caption
+
+    def panels(self, count: int, columns: int, **options: Any) -> list[Axes]:
+        grid = list(self.subplots(-(-count // columns), columns, squeeze=False, **options).ravel())
+        for index in range(count, len(grid)):
+            grid[index - columns].tick_params(labelbottom=True)
+            grid[index].remove()
+        return grid[:count]
+
+    def key(self, handles: list[Any], labels: list[str], title: str | None = None) -> None:
+        """A legend above the panels, in as few rows as fit."""
+        texts = [literal(label, 44) for label in labels]
+        fit = max(int(self.get_figwidth() * 14 // (max(map(len, texts)) + 7)), 1)
+        columns = -(-len(texts) // -(-len(texts) // fit))
+        self.legend(handles, texts, loc="outside upper center", ncols=columns, title=title and literal(title))
+
+    def scale(self, colours: Any, **options: Any) -> Any:
+        bar: Any = self.colorbar(colours, aspect=30, pad=0.02, **options)
+        bar.outline.set_visible(False)
+        return bar
+
+    def rendered(self, format: str) -> bytes:
+        file = io.BytesIO()
+        with styled():
+            self.savefig(file, format=format, dpi=200, metadata={"Date": None} if format == "svg" else None)
+        return file.getvalue()
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.rendered("png"), {"width": round(self.get_figwidth() * 100)}
+
+
+def literal(text: object, width: int = 60, lines: int = 1) -> str:
+    """Text as Matplotlib must be given it to show it unchanged, wrapped and cut so that it leaves room to draw."""
+    shown = "".join(character if character.isprintable() else " " for character in str(text))
+    rows = textwrap.wrap(shown, width) or [""]
+    if len(rows) > lines:
+        rest = " ".join(rows[lines - 1 :])
+        rows[lines - 1 :] = [f"{rest[: width // 2]}…{rest[1 - width // 2 :]}"]
+    return "\n".join(rows).replace("$", r"\$")
+
+
+def palette(count: int) -> list[Any]:
+    """Distinct colours while they last, and then an ordered ramp."""
+    return list(COLOURS[:count]) if count <= len(COLOURS) else list(ramp(np.linspace(0, 1, count)))
+
+
+def ramp(position: Any) -> Any:
+    """Viridis, short of the yellow that a thin line cannot show on white."""
+    return matplotlib.colormaps["viridis"](0.92 * np.asarray(position))
+
+
+def plain_numbers() -> FuncFormatter:
+    return FuncFormatter(lambda value, _: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:g}".replace("-", "−"))
+
+
+def time_axis(axes: Axes, rounds: int, ticks: int = 5) -> None:
+    axes.set_xlim(0, rounds)
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter(plain_numbers())
+
+
+def bare(axes: Axes) -> None:
+    axes.set_axis_off()
+    axes.set_aspect("equal")

@@ -1,0 +1,48 @@
+(async () => {
+  const [figure, data] = readReplay("network");
+  const size = data.nodes?.length <= 8 ? 240 : 560, unit = size / 2.1;
+  const top = data.nodes ? Math.max(...data.nodes.map(([, y, radius]) => y + radius)) + 0.05 : 0;
+  const bottom = data.nodes ? Math.min(...data.nodes.map(([, y, radius]) => y - radius)) - 0.05 : 0;
+  const context = surface(figure, size, data.nodes ? Math.ceil(unit * (top - bottom)) : size);
+  const place = ([x, y]) => [size / 2 + unit * x, unit * (top - y)];
+  const actions = atob(data.actions ?? "");
+  const images = await Promise.all((data.images ?? []).map((source) => new Promise((loaded) => {
+    const image = Object.assign(new Image(), { onload: () => loaded(image), src: source });
+  })));
+
+  function drawLattice(frame) {
+    context.imageSmoothingEnabled = images[frame].width > size;
+    context.drawImage(images[frame], 0, 0, size, size);
+  }
+
+  function drawGraph(frame) {
+    context.clearRect(0, 0, size, size);
+    Object.assign(context, { strokeStyle: "#9aa5b1", lineWidth: data.edges.length < 100 ? 1.5 : 0.4 });
+    context.beginPath();
+    for (const [from, to] of data.edges) {
+      context.moveTo(...place(data.nodes[from]));
+      context.lineTo(...place(data.nodes[to]));
+    }
+    context.stroke();
+    data.nodes.forEach(([x, y, radius], node) => {
+      const action = actions.charCodeAt(frame * data.nodes.length + node), pixels = radius * unit;
+      disc(context, ...place([x, y]), pixels, data.colours[action] ?? "#d2d2d2");
+      if (!data.labels.length) return;
+      Object.assign(context, { fillStyle: action ? "#1f2933" : "white", font: "600 12px system-ui, sans-serif" });
+      context.fillText(data.labels[node].slice(0, 8), ...place([x, y]), 1.8 * pixels);
+    });
+  }
+
+  function keyEntry(frame, action) {
+    const entry = document.createElement("span"), swatch = document.createElement("i");
+    swatch.style.background = data.colours[action];
+    entry.append(swatch, `${data.names[action]} ${(100 * data.shares[frame][action]).toFixed(1)}%`);
+    return entry;
+  }
+
+  player(figure, data.rounds.length, data.rounds.length - 1, (frame) => {
+    (data.images ? drawLattice : drawGraph)(frame);
+    figure.querySelector(".key").replaceChildren(...data.names.map((_, action) => keyEntry(frame, action)));
+    return `round ${data.rounds[frame].toLocaleString("en")}`;
+  }, () => Math.max(150, 4000 / data.rounds.length));
+})();

@@ -1,0 +1,48 @@
+"use strict";
+
+function readReplay(name) {
+  const figure = document.getElementById(name);
+  return [figure, JSON.parse(figure.querySelector("script").textContent)];
+}
+
+// A drawing context in CSS pixels, sharp on any screen.
+function surface(figure, width, height) {
+  const canvas = figure.querySelector("canvas"), scale = Math.max(2, devicePixelRatio);
+  Object.assign(canvas, { width: width * scale, height: height * scale });
+  canvas.style.width = `${width}px`;
+  const context = canvas.getContext("2d");
+  context.scale(scale, scale);
+  return Object.assign(context, { textAlign: "center", textBaseline: "middle" });
+}
+
+function disc(context, x, y, radius, colour) {
+  context.fillStyle = colour;
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
+}
+
+// `show(frame)` draws a frame and returns its label; `pause(frame)` is how long it stays, in milliseconds.
+function player(figure, frames, first, show, pause) {
+  const slider = figure.querySelector("input"), button = figure.querySelector("button");
+  let timer = null;
+  const go = (frame) => {
+    slider.value = frame;
+    figure.querySelector("output").textContent = show(frame);
+  };
+  const stop = () => {
+    clearTimeout(timer);
+    timer = null;
+    button.textContent = "Play";
+  };
+  const playFrom = (frame) => {
+    go(frame);
+    button.textContent = "Pause";
+    if (frame + 1 < frames) timer = setTimeout(playFrom, pause(frame), frame + 1);
+    else stop();
+  };
+  slider.max = frames - 1;
+  slider.addEventListener("input", () => { stop(); go(slider.valueAsNumber); });
+  button.addEventListener("click", () => (timer === null ? playFrom((slider.valueAsNumber + 1) % frames) : stop()));
+  go(first);
+}

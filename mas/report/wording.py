@@ -1,0 +1,80 @@
+"""Metrics, swept paths and points in a reader's words."""
+
+from typing import Any
+
+from mas.errors import BadInput, suggestion
+from mas.results.results import Results
+
+_METRICS = {
+    "cooperation": ("cooperation", "the share of actions that were C"),
+    "mutual_cooperation": ("mutual cooperation", "the share of games that were (C, C)"),
+    "all_cooperate": ("all cooperate", "the share of rounds in which every game was (C, C)"),
+    "prefer_cooperation": ("learners that prefer C", "the share of learners with Q(C) ≥ Q(D)"),
+    "all_prefer_cooperation": ("all prefer C", "the share of rounds in which every learner had Q(C) ≥ Q(D)"),
+    "payoff": ("payoff", "per player and game (in a state game, per step), without any bonus"),
+    "win": ("won in training", "the share of training games that node 0 won"),
+    "loss": ("lost in training", "the share of training games that node 0 lost"),
+    "draw": ("drawn in training", "the share of training games that were drawn"),
+    "eval_win": ("games won", "the share of evaluation games that node 0 won"),
+    "eval_loss": ("games lost", "the share of evaluation games that node 0 lost"),
+    "eval_draw": ("games drawn", "the share of evaluation games that were drawn"),
+    "eval_win_decided": ("decided games won", "node 0's wins among the evaluation games that were not drawn"),
+}
+_SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "beta": "β", "delta": "δ"}
+
+
+def _words(metric: str) -> tuple[str, str]:
+    group, _, name = metric.rpartition(".")
+    if metric.startswith("share_"):
+        return f"share of {metric[6:]}", f"the share of actions that were {metric[6:]}"
+    if group and (name in _METRICS or name.startswith("share_")):
+        label, meaning = _words(name)
+        return f"{group}: {label}", f"{meaning}, in the group {group}"
+    return _METRICS.get(metric, (metric, ""))
+
+
+def label_of(metric: str) -> str:
+    return _words(metric)[0]
+
+
+def meaning_of(metric: str) -> str:
+    return _words(metric)[1]
+
+
+def is_share(metric: str) -> bool:
+    name = metric.rpartition(".")[2]
+    is_count = any(text.startswith(("share_", "outcome_")) for text in (metric, name))
+    return is_count or (name in _METRICS and name not in ("payoff", "recovery_games"))
+
+
+def chosen(name: str | None, choices: list[str], default: str, what: str = "metric") -> str:
+    if name is not None and name not in choices:
+        raise BadInput(f'there is no {what} "{name}" to draw; {suggestion(name, choices)}')
+    return name or default
+
+
+def path_name(results: Results, path: str) -> str:
+    short = results.short_names[path]
+    return _SYMBOLS.get(short, short)
+
+
+def value_name(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    text = str(value)
+    return text.removeprefix("{kind: ").removesuffix("}") if text.startswith("{kind: ") else text
+
+
+def point_name(results: Results, point: int, paths: list[str] | None = None) -> str:
+    """Such as "sync, α = 0.3". A word says what it is; a number needs its path."""
+    values = {path: results.summary[path].iloc[point] for path in (results.swept if paths is None else paths)}
+    return ", ".join(
+        value_name(value)
+        if isinstance(value, str) and value != "none" and (value[:1].isalpha() or value.startswith("{kind"))
+        else f"{path_name(results, path)} = {value_name(value)}"
+        for path, value in values.items()
+    )
+
+
+def trial_name(results: Results, point: int, trial: int) -> str:
+    return f"trial {trial}" + (f" of {point_name(results, point)}" if results.swept else "")
