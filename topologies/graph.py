@@ -46,7 +46,7 @@ class Graph:
     def digest(self) -> str:
         """Equal for graphs with the same labels and edges."""
         digest = hashlib.sha256(f"{self.n} {self.side}".encode())
-        digest.update(np.ascontiguousarray(self.edges, "<i4"))
+        digest.update(np.ascontiguousarray(self.edges, "<i4").ravel().data)
         if self.names is not None:
             is_text = self.names.dtype == object
             digest.update(json.dumps(self.names.tolist()).encode() if is_text else self.names.astype("<i8").data)

@@ -33,9 +33,13 @@ class Topology(Rule, family="topology"):
 
     @classmethod
     def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
-        if isinstance(data, Graph) or hasattr(data, "adj"):
+        if is_graph(data):
             data = Given(given=as_graph(data))
         return super().read(data, handler)
+
+
+def is_graph(value: Any) -> bool:
+    return isinstance(value, Graph) or hasattr(value, "adj")
 
 
 def as_graph(graph: Any) -> Graph:

@@ -1,0 +1,45 @@
+"""From the text at the ends of an edge list's edges to its nodes."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from topologies.labels import number_integers, number_texts
+from topologies.readers.source import Source
+
+_WHOLE = re.compile(r"(-?)0*([0-9]+?)(\.0+)?")
+
+
+def number_ends(ends: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The labels in the nodes' order, and each end's node."""
+    lengths = pc.binary_length(ends)
+    is_padded = pc.and_(pc.starts_with(ends, "0"), pc.greater(lengths, 1))
+    if pc.all(pc.ascii_is_decimal(ends)).as_py() and pc.max(lengths).as_py() <= 18 and not pc.any(is_padded).as_py():
+        return number_integers(ends.cast(pa.int64()).to_numpy())
+    coded = ends.cast(pa.large_string()).combine_chunks().dictionary_encode()
+    # Spellings that no reader could tell apart are one label.
+    labels: dict[str, int] = {}
+    spellings = (unicodedata.normalize("NFC", text.replace("\xa0", " ")) for text in coded.dictionary.to_pylist())
+    places = [labels.setdefault(text, len(labels)) for text in spellings]
+    names, numbers = number_texts(list(labels))
+    return names, numbers[places][coded.indices.to_numpy()]
+
+
+def look_alikes(names: np.ndarray, pairs: np.ndarray, source: Source) -> list[str]:
+    """A note if labels such as 7, 007 and 7.0 occur together."""
+    wholes = [match for name in names if (match := _WHOLE.fullmatch(name))] if names.dtype == object else []
+    if len(wholes) == len(names) and len(pairs) > 10:
+        has_point = np.array([match[3] is not None for match in wholes])[pairs]
+        if (has_point == has_point[0]).all() and has_point[0].sum() == 1:
+            first, second = names[pairs[0]]
+            problem = f'has a decimal point in only one column, as in "{first}" and "{second}"'
+            raise source.error(f"{problem}; labels are text, so save both columns in the same way")
+    seen: dict[str, str] = {}
+    for match in wholes:
+        if (other := seen.setdefault(match[1] + match[2], match[0])) != match[0]:
+            return [f'labels are text, so "{other}" and "{match[0]}" are different nodes']
+    return []
