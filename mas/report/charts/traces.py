@@ -28,8 +28,8 @@ def traces(results: Results, point: int | None = None, trial: int | None = None,
     actions = [column[2:] for column in values if pd.notna(shares.get(f"share_{column[2:]}", 0))]
     agents = [own for _, own in rows.groupby("agent")][:MOST_AGENTS]
     everyone = rows["agent"].nunique() == results.agents.pipe(rows_of, shown)["degree"].gt(0).sum()
-    has_strip = everyone and actions[0] == "C"
-    heights = [0.2] * int(has_strip) + [1.0] * len(agents)
+    has_strip = bool(everyone) and actions[0] == "C"
+    heights = [0.2] * has_strip + [1.0] * len(agents)
     name = trial_name(results, shown["point"], shown["trial"])
     chart = Chart(f"Inside {name}", f"Its {results.headline} is {number(shown[results.headline])}.", 0.9 + sum(heights))
     panels = chart.panels(len(heights), 1, sharex=True, height_ratios=heights)
