@@ -24,7 +24,7 @@ def test_a_sweep_has_a_line_for_each_bonus_and_a_panel_for_the_rest():
     figure = results.plot_sweep("payoff")
     assert isinstance(figure, Figure)
     titles = [axes.get_title("left") for axes in figure.axes]
-    assert titles == ["pair, γ = 0.5", "pair, γ = 0.9", "triangle, γ = 0.5", "triangle, γ = 0.9"]
+    assert [title.replace("\xa0", " ") for title in titles] == ["pair, γ = 0.5", "pair, γ = 0.9", "triangle, γ = 0.5", "triangle, γ = 0.9"]
     trials, axes = results.trials, figure.axes[2]
     own = trials[(trials["topology"] == "triangle") & (trials[GAMMA] == 0.5) & (trials[BONUS] == 1.9)]
     np.testing.assert_allclose(axes.lines[2].get_xydata(), own.groupby(ALPHA)["payoff"].mean().reset_index())
@@ -96,9 +96,14 @@ def test_labels_are_drawn_as_typed():
 
 
 def test_a_users_own_style_neither_reaches_a_figure_nor_is_changed():
-    expected = single().plot().rendered("svg")
+    def drawn():
+        figure = single().plot()
+        figure.settle()
+        return figure.rendered("svg")
+
+    expected = drawn()
     with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
-        assert single().plot().rendered("svg") == expected
+        assert drawn() == expected
         assert matplotlib.rcParams["font.size"] == 30
 
 

@@ -22,7 +22,7 @@ def answer(results: Results) -> dict[str, Any]:
         ends = [(point, "") for point, _ in ends[:1]]
     return {
         "headline": headline,
-        "meaning": meaning_of(headline),
+        "meaning": meaning_of(results, headline),
         "ends": [_end(results, point, rank) for point, rank in ends],
         "missing": ALL_EXCLUDED if summary["trials"].max() == 0 else "missing",
         "findings": [text for text in (_strongest(results), _split(results), _left_out(results)) if text],
@@ -80,7 +80,7 @@ def _cell(row: Any, metric: str) -> dict[str, Any]:
 
 def _metrics_table(results: Results) -> dict[str, Any]:
     row = results.summary.iloc[0]
-    rows = [[metric, _cell(row, metric), meaning_of(metric)] for metric in results.main_metrics]
+    rows = [[metric, _cell(row, metric), meaning_of(results, metric)] for metric in results.main_metrics]
     return {"head": ["metric", "mean ± 95%", "which is"], "rows": rows, "is_short": True, "title": "Metrics"}
 
 

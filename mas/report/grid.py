@@ -59,7 +59,8 @@ class Grid:
         self.omissions = "".join(f" Only {n} of {total:,} {noun} are drawn." for n, total, noun in cuts if n < total)
         last = rows[self._paths[-1]].nunique() if len(self._paths) > 1 else 0
         panels = len(self._panels)
-        self.columns = last if 1 < last <= 4 else 2 if panels == 4 else min(panels, 3 if panels < 10 else 4)
+        in_rows = 1 < last <= 4 and panels <= 4 * last
+        self.columns = last if in_rows else 2 if panels == 4 else min(panels, 3 if panels < 10 else 4)
 
     def chart(self, heading: str, caption: str, height: float | None = None) -> Chart:
         """`height` is a panel's."""
@@ -71,7 +72,7 @@ class Grid:
     def panels(self, chart: Chart, x_label: str, y_label: str) -> list[tuple[Axes, pd.DataFrame]]:
         panels = chart.panels(len(self._panels), self.columns, sharex=True, sharey=True)
         for index, (axes, rows) in enumerate(zip(panels, self._panels, strict=True)):
-            axes.set_title(literal(point_name(self.results, rows.index[0], self._paths), 88 // self.columns, 2))
+            axes.set_title(literal(point_name(self.results, rows.index[0], self._paths), 96 // self.columns, 3))
             if index + self.columns >= len(panels):
                 axes.set_xlabel(literal(x_label, 88 // self.columns, 2))
             if index % self.columns == 0:

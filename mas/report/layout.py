@@ -69,7 +69,7 @@ def positions(n: int, edges: np.ndarray) -> np.ndarray:
 def radii(degrees: np.ndarray) -> np.ndarray:
     if len(degrees) <= MOST_ON_A_CIRCLE:
         return np.full(len(degrees), 0.17)
-    return 0.36 / np.sqrt(len(degrees)) * np.clip(np.sqrt(degrees / degrees.mean()), 0.6, 2.2)
+    return 0.33 / np.sqrt(len(degrees)) * np.clip(np.cbrt(degrees / degrees.mean()), 0.7, 2)
 
 
 def _disc(count: int) -> np.ndarray:

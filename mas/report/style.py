@@ -12,7 +12,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from mas.errors import BadInput
 
@@ -47,6 +47,7 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "mas",
     "text.color": INK,
+    "text.hinting": "no_hinting",  # So that text is as wide at every resolution, and one layout fits all.
     **{f"{axis}tick.{name}": value for axis in "xy" for name, value in (("color", MUTED), ("labelsize", 7.5))},
 }
 
@@ -90,6 +91,16 @@ class Chart(Figure):
         bar.outline.set_visible(False)
         return bar
 
+    def settle(self) -> None:
+        """Lays the figure out for good. That is half the cost of saving it, and once serves every format."""
+        with styled():
+            if engine := self.get_layout_engine():
+                engine.execute(self)
+            self.set_layout_engine(None)
+        for axes in self.axes:
+            # The solver's last digits differ from run to run, and would change the files.
+            axes.set_position(tuple(np.round(axes.get_position(original=True).bounds, 4)))
+
     def rendered(self, format: str) -> bytes:
         file = io.BytesIO()
         with styled():
@@ -102,7 +113,7 @@ class Chart(Figure):
 
 def literal(text: object, width: int = 60, lines: int = 1) -> str:
     """Text as Matplotlib must be given it to show it unchanged, wrapped and cut so that it leaves room to draw."""
-    shown = "".join(character if character.isprintable() else " " for character in str(text))
+    shown = "".join(character if character.isprintable() or character == "\xa0" else " " for character in str(text))
     rows = textwrap.wrap(shown, width) or [""]
     if len(rows) > lines:
         rest = " ".join(rows[lines - 1 :])
@@ -122,6 +133,12 @@ def ramp(position: Any) -> Any:
 
 def plain_numbers() -> FuncFormatter:
     return FuncFormatter(lambda value, _: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:g}".replace("-", "−"))
+
+
+def log_axis(axes: Axes, low: float, high: float, columns: int) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < low * 300 ** (1.5 / columns) else (1,)))
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def time_axis(axes: Axes, rounds: int, ticks: int = 5) -> None:

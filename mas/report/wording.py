@@ -11,7 +11,7 @@ _METRICS = {
     "all_cooperate": ("all cooperate", "the share of rounds in which every game was (C, C)"),
     "prefer_cooperation": ("learners that prefer C", "the share of learners with Q(C) ≥ Q(D)"),
     "all_prefer_cooperation": ("all prefer C", "the share of rounds in which every learner had Q(C) ≥ Q(D)"),
-    "payoff": ("payoff", "per player and game (in a state game, per step), without any bonus"),
+    "payoff": ("payoff", "the payoff per player and game, without any bonus"),
     "win": ("won in training", "the share of training games that node 0 won"),
     "loss": ("lost in training", "the share of training games that node 0 lost"),
     "draw": ("drawn in training", "the share of training games that were drawn"),
@@ -19,6 +19,9 @@ _METRICS = {
     "eval_loss": ("games lost", "the share of evaluation games that node 0 lost"),
     "eval_draw": ("games drawn", "the share of evaluation games that were drawn"),
     "eval_win_decided": ("decided games won", "node 0's wins among the evaluation games that were not drawn"),
+    "best_reply_win": ("won against the best reply", "node 0's chance of a win against the exact best reply to it"),
+    "best_reply_loss": ("lost to the best reply", "node 0's chance of a loss against the exact best reply to it"),
+    "best_reply_win_decided": ("decided games won, against the best reply", "its wins among those not drawn"),
 }
 _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "beta": "β", "delta": "δ"}
 
@@ -37,8 +40,9 @@ def label_of(metric: str) -> str:
     return _words(metric)[0]
 
 
-def meaning_of(metric: str) -> str:
-    return _words(metric)[1]
+def meaning_of(results: Results, metric: str) -> str:
+    meaning = _words(metric)[1]
+    return meaning.replace("player and game", "player and step") if "win" in results.metrics else meaning
 
 
 def is_share(metric: str) -> bool:
@@ -62,7 +66,10 @@ def value_name(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     text = str(value)
-    return text.removeprefix("{kind: ").removesuffix("}") if text.startswith("{kind: ") else text
+    if not text.startswith("{kind: "):
+        return text
+    kind, _, parameters = text.removeprefix("{kind: ").removesuffix("}").partition(", ")
+    return f"{kind} ({parameters})".replace(": ", ":\xa0")
 
 
 def point_name(results: Results, point: int, paths: list[str] | None = None) -> str:
@@ -71,7 +78,7 @@ def point_name(results: Results, point: int, paths: list[str] | None = None) -> 
     return ", ".join(
         value_name(value)
         if isinstance(value, str) and value != "none" and (value[:1].isalpha() or value.startswith("{kind"))
-        else f"{path_name(results, path)} = {value_name(value)}"
+        else f"{path_name(results, path)}\xa0=\xa0{value_name(value)}"
         for path, value in values.items()
     )
 

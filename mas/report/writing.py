@@ -10,7 +10,7 @@ from mas.report.layout import MOST_ON_A_CIRCLE, scene
 from mas.report.page import report_html
 from mas.report.pictures import contents, draw
 from mas.report.replays import data_url, network_replay, soccer_replay
-from mas.report.style import Chart, NothingToDraw, styled
+from mas.report.style import Chart, NothingToDraw
 from mas.results.folder import atomic
 from mas.results.results import Results
 
@@ -49,11 +49,7 @@ def write(results: Results, folder: Path) -> Path:
 
 
 def _save(chart: Chart, folder: Path, name: str) -> dict[str, Any]:
-    # Laying out is half the cost of saving, and once serves both formats.
-    with styled():
-        if engine := chart.get_layout_engine():
-            engine.execute(chart)
-        chart.set_layout_engine(None)
+    chart.settle()
     files = {suffix: chart.rendered(suffix) for suffix in ("svg", "png")}
     for suffix, content in files.items():
         with atomic(folder / "figures" / f"{name}.{suffix}") as file:

@@ -6,6 +6,8 @@ from typing import Any
 from mas.results.results import Results
 
 ALL_EXCLUDED = "missing: no trial earned a bonus before the measured rounds"
+FALSE_ALARMS = 0.02
+"""The share of a sweep's points that may seem to drift by chance alone."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -34,13 +36,14 @@ def bound_remark(results: Results) -> str | None:
 
 
 def drift_remark(results: Results) -> str | None:
-    if (drift := results.drift).empty:
+    drift, points = results.drift, len(results.summary)
+    if (drift := drift[drift.groupby("metric")["point"].transform("size") > FALSE_ALARMS * points]).empty:
         return None
     metric = min(drift["metric"], key=results.main_metrics.index)
     own = drift[drift["metric"] == metric]
     worst = own.loc[(own["second_half"] - own["first_half"]).abs().idxmax()]
     change = f"{number(worst['first_half'])} in the first half of the measured rounds, {number(worst['second_half'])}"
-    if (points := len(results.summary)) > 1:
+    if points > 1:
         return f"{metric} is still drifting at {len(own):,} of {points:,} points; at worst {change} in the second."
     return f"{metric} is still drifting: {change} in the second."
 

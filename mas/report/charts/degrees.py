@@ -2,15 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
 from mas.report.grid import cut_through
-from mas.report.style import Chart, NothingToDraw, plain_numbers
+from mas.report.style import Chart, NothingToDraw, log_axis, plain_numbers
 from mas.report.wording import chosen, is_share, label_of
 from mas.results.results import Results
 from mas.results.summary import half_width
 
-FEWEST_AGENTS = 10
+FEWEST_AGENTS = 20
 FEWEST_FOR_INTERVAL = 4
 EXACT_DEGREES = 8
 """Above this, degrees are pooled in bins that grow by half."""
@@ -37,13 +37,12 @@ def degrees(results: Results, metric: str | None = None) -> Chart:
                 look["marker"] = look["marker"] or "o"
                 axes.errorbar(own["degree"], own["mean"], own["margin"], **look)
         if table["degree"].max() > 30:
-            axes.set_xscale("log")
-            axes.xaxis.set_minor_formatter(NullFormatter())
+            log_axis(axes, table["degree"].min(), table["degree"].max(), grid.columns)
         else:
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.xaxis.set_major_formatter(plain_numbers())
         if is_share(metric):
-            axes.set_ylim(-0.02, 1.02)
+            axes.set_ylim(0, min(1.02, max(1.3 * table["mean"].max(), 0.1)))
     grid.key(chart)
     return chart
 

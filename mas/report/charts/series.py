@@ -26,15 +26,20 @@ def series(results: Results, metric: str | None = None, point: int | None = None
         raise NothingToDraw("one round makes no series")
     if point is None and varying(results):
         return _across_points(results, first)
-    return _one_point(results, checked_point(results, point or 0), [[metric]] if metric else _families(results))
+    point = checked_point(results, point or 0)
+    return _one_point(results, point, [[metric]] if metric else _families(results, point))
 
 
-def _families(results: Results) -> list[list[str]]:
+def _families(results: Results, point: int) -> list[list[str]]:
     """Metrics that can share an axis."""
     families: dict[str, list[str]] = {} if results.headline in results.series else {"share": []}
+    rows = _rows(results, point)
     for name in results.main_metrics:
-        if name in results.series:
-            families.setdefault("share" if is_share(name) else name.rpartition(".")[2], []).append(name)
+        group, _, last = name.rpartition(".")
+        # In a crowd, the shares of rounds in which all do something are a flat 0.
+        if name in rows and (name == results.headline or not name.startswith("all_") or rows[name].any()):
+            in_a_group = group and not name.startswith("share_") and name != results.headline
+            families.setdefault("share" if is_share(name) and not in_a_group else last, []).append(name)
     return [names[:MOST_IN_A_PANEL] for names in families.values() if names][:MOST_PANELS]
 
 

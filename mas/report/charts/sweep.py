@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter
 
 from mas.report.grid import Grid, evenly, is_scale, swept_path, varying
-from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, literal, plain_numbers
+from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, literal, log_axis, plain_numbers
 from mas.report.wording import chosen, is_share, label_of, path_name, value_name
 from mas.results.results import Results
 
@@ -48,10 +47,7 @@ def _lines(results: Results, grid: Grid, metric: str, x: str) -> Chart:
         if is_share(metric):
             axes.set_ylim(-0.02, 1.02)
         if _is_geometric(values):
-            axes.set_xscale("log")
-            axes.xaxis.set_minor_formatter(NullFormatter())
-            if values[-1] < 100 * values[0]:
-                axes.set_xticks(evenly(values, 5))
+            log_axis(axes, values[0], values[-1], grid.columns)
         axes.xaxis.set_major_formatter(plain_numbers())
     chart.caption += " The dashed line is Moriyama's bound for two agents." * bool(has_bound)
     grid.key(chart)
@@ -68,12 +64,12 @@ def _is_geometric(values: np.ndarray) -> bool:
 
 def _dots(results: Results, grid: Grid, metric: str, x: str) -> Chart:
     names, lines = pd.Index(results.summary[x].unique()), len(grid.values)
-    height = np.clip(len(names) * (0.3 + 0.05 * lines), 1.0, 8.0)
+    height = np.clip(0.4 + len(names) * (0.3 + 0.05 * lines), 1.0, 8.0)
     chart = grid.chart("", _means(results, "the bars"), height)
     for axes, rows in grid.panels(chart, label_of(metric), path_name(results, x)):
         for index, line, look in grid.lines(rows):
             places = names.get_indexer(line[x]) + 0.6 * ((index + 0.5) / lines - 0.5)
-            look |= {"marker": look["marker"] or "o", "markersize": 5, "linestyle": "", "clip_on": True}
+            look |= {"marker": look["marker"] or "o", "markersize": 5, "linestyle": ""}
             axes.errorbar(line[metric], places, xerr=line[f"{metric}_ci95"], **look)
         ticks = evenly(range(len(names)), MOST_NAMES)
         axes.set_yticks(ticks, [literal(value_name(names[tick]), 28, 2) for tick in ticks])

@@ -27,11 +27,12 @@ def traces(results: Results, point: int | None = None, trial: int | None = None,
     shares = results.summary.iloc[shown["point"]]
     actions = [column[2:] for column in values if pd.notna(shares.get(f"share_{column[2:]}", 0))]
     agents = [own for _, own in rows.groupby("agent")][:MOST_AGENTS]
-    everyone = rows["agent"].nunique() == results.agents.pipe(rows_of, shown)["degree"].gt(0).sum()
-    has_strip = bool(everyone) and actions[0] == "C"
+    degrees = rows_of(results.agents, shown)["degree"]
+    has_strip = rows["agent"].nunique() == int(degrees.gt(0).sum()) and actions[0] == "C"
     heights = [0.2] * has_strip + [1.0] * len(agents)
     name = trial_name(results, shown["point"], shown["trial"])
     chart = Chart(f"Inside {name}", f"Its {results.headline} is {number(shown[results.headline])}.", 0.9 + sum(heights))
+    chart.caption += " It is left out of the summary." * (not shown["included"])
     panels = chart.panels(len(heights), 1, sharex=True, height_ratios=heights)
     if has_strip:
         _all_cooperated(panels[0], rows)
@@ -48,7 +49,8 @@ def traces(results: Results, point: int | None = None, trial: int | None = None,
             _actions(axes, own, actions)
     if with_values:
         limits = [axes.get_ylim() for axes in with_values]
-        for axes in with_values:
+        # Values grow with the number of games, so only agents of one degree are on one scale.
+        for axes in with_values if degrees.iloc[[own["agent"].iloc[0] for own in agents]].nunique() == 1 else ():
             axes.set_ylim(np.min(limits), np.max(limits))
         chart.key([Patch(color=colour) for colour in COLOURS[: len(actions)]], [f"Q({name})" for name in actions])
     if (step := agents[0]["round"].iloc[0]) > 1:

@@ -26,6 +26,7 @@
     context.stroke();
     data.nodes.forEach(([x, y, radius], node) => {
       const action = actions.charCodeAt(frame * data.nodes.length + node), pixels = radius * unit;
+      if (data.edges.length) disc(context, ...place([x, y]), pixels + 1, "white");
       disc(context, ...place([x, y]), pixels, data.colours[action] ?? "#d2d2d2");
       if (!data.labels.length) return;
       Object.assign(context, { fillStyle: action ? "#1f2933" : "white", font: "600 12px system-ui, sans-serif" });
