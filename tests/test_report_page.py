@@ -4,12 +4,12 @@ from reporting import HOSTILE, figure_names, hostile, hubs, lattice, single, soc
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
-BLUE, ORANGE = [0, 114, 178], [230, 159, 0]
-PIXELS = """(canvas, side) => [...Array(side * side).keys()].map((agent) => {
-    const middle = (index) => ((index + 0.5) * canvas.width) / side;
-    const [x, y] = [middle(agent % side), middle(Math.floor(agent / side))];
-    return [...canvas.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3)];
-})"""
+BLUE, ORANGE = [0, 114, 178, 255], [230, 159, 0, 255]
+PIXELS = """(canvas, side) => {
+    const small = Object.assign(new OffscreenCanvas(side, side).getContext("2d"), { imageSmoothingEnabled: false });
+    small.drawImage(canvas, 0, 0, side, side);
+    return [...small.getImageData(0, 0, side, side).data];
+}"""
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_the_slider_replays_a_lattice(opened):
     for frame in (0, 7):
         report.fill("#network input", str(frame))
         assert report.inner_text("#network output") == f"round {frames['rounds'][frame]}"
-        expected = [ORANGE if action else BLUE for action in frames["actions"][frame]]
+        expected = [byte for action in frames["actions"][frame] for byte in (ORANGE if action else BLUE)]
         assert report.eval_on_selector("#network canvas", PIXELS, 12) == expected
 
 

@@ -24,7 +24,12 @@ def test_a_sweep_has_a_line_for_each_bonus_and_a_panel_for_the_rest():
     figure = results.plot_sweep("payoff")
     assert isinstance(figure, Figure)
     titles = [axes.get_title("left") for axes in figure.axes]
-    assert [title.replace("\xa0", " ") for title in titles] == ["pair, γ = 0.5", "pair, γ = 0.9", "triangle, γ = 0.5", "triangle, γ = 0.9"]
+    assert [title.replace("\xa0", " ") for title in titles] == [
+        "pair, γ = 0.5",
+        "pair, γ = 0.9",
+        "triangle, γ = 0.5",
+        "triangle, γ = 0.9",
+    ]
     trials, axes = results.trials, figure.axes[2]
     own = trials[(trials["topology"] == "triangle") & (trials[GAMMA] == 0.5) & (trials[BONUS] == 1.9)]
     np.testing.assert_allclose(axes.lines[2].get_xydata(), own.groupby(ALPHA)["payoff"].mean().reset_index())
