@@ -100,7 +100,7 @@ def test_a_million_agents_in_pure_noise_stay_under_ten_megabytes(tmp_path):
 def test_ipd_traces_finds_a_setting_1_trial_that_fails_and_a_setting_2_trial_that_holds():
     results = local(mas.load("ipd_traces"))
     charts = [pictures.draw(results, kind, **options) for _, kind, options in pictures.contents(results)[:2]]
-    assert [chart.heading.split()[-1] for chart in charts] == results.summary[SHAPING].tolist()
+    assert [chart.heading.split()[-1].strip("()") for chart in charts] == results.summary[SHAPING].tolist()
     for chart, holds in zip(charts, (0, 1), strict=True):
         strip, *agents = chart.axes
         prefer = np.all([axes.lines[0].get_ydata() >= axes.lines[1].get_ydata() for axes in agents], axis=0)

@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from browser import chromium, new_page, page  # noqa: F401
 from reporting import HOSTILE, figure_names, hostile, hubs, lattice, single, soccer
@@ -50,6 +53,17 @@ def test_the_slider_replays_a_lattice(opened):
         assert report.inner_text("#network output") == f"round {frames['rounds'][frame]}"
         expected = [byte for action in frames["actions"][frame] for byte in (ORANGE if action else BLUE)]
         assert report.eval_on_selector("#network canvas", PIXELS, 12) == expected
+
+
+def test_a_click_zooms_into_a_large_lattice(opened):
+    actions = np.ones((1, 400, 400), np.uint8)
+    actions[0, 200:, :200] = 0
+    frames = {"actions": actions.reshape(1, -1), "rounds": np.array([200]), "side": np.array(400)}
+    report = opened(replace(lattice(), frames=lattice().frames | frames))
+    report.wait_for_selector("#network output:has-text('round 200')")
+    assert report.eval_on_selector("#network canvas", PIXELS, 2) == ORANGE + ORANGE + BLUE + ORANGE
+    report.click("#network canvas", position={"x": 50, "y": 500})
+    assert report.eval_on_selector("#network canvas", PIXELS, 2) == 4 * BLUE
 
 
 def test_a_graph_plays_from_the_start(opened, tmp_path):

@@ -45,8 +45,8 @@ def _strongest(results: Results) -> str | None:
         return None
     means = {path: summary.groupby(path)[results.headline].mean() for path in paths}
     path = max(paths, key=lambda path: np.ptp(means[path]))
-    low, high = (f"{number(means[path][end])} at {value_name(end)}" for end in means[path].agg(["idxmin", "idxmax"]))
-    return f"Averaged over the rest of the sweep, {path_name(results, path)} moves it most: from {low} to {high}."
+    low, high = (f"{number(means[path][end])} ({value_name(end)})" for end in means[path].agg(["idxmin", "idxmax"]))
+    return f"Of what was swept, “{path_name(results, path)}” matters most: on average, from {low} to {high}."
 
 
 def _split(results: Results) -> str | None:

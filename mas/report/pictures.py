@@ -44,6 +44,8 @@ def contents(results: Results) -> list[Entry]:
     first = results.settings.at(0)
     names += ["policy"] if kind(first, "game") == "soccer" else ["outcomes", "values"]
     entries: list[Entry] = [(name, name, {}) for name in names]
+    # File names are never made of a user's text.
+    entries[2:2] = [(f"sweep_{place}", "sweep", {"metric": name}) for place, name in enumerate(results.companions, 2)]
     # Whoever says how often to sample the traces has come for them.
     return _traces(results) + entries if rule(first, "record").get("every") else entries + _traces(results)
 

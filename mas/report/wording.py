@@ -22,6 +22,8 @@ _METRICS = {
     "best_reply_win": ("won against the best reply", "node 0's chance of a win against the exact best reply to it"),
     "best_reply_loss": ("lost to the best reply", "node 0's chance of a loss against the exact best reply to it"),
     "best_reply_win_decided": ("decided games won, against the best reply", "its wins among those not drawn"),
+    "recovery_games": ("games to recover", "the training games needed to win again, once the opponent has changed"),
+    "recovered": ("trials that recovered", "the share of trials in which node 0 came to win again"),
 }
 _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "beta": "β", "delta": "δ"}
 
@@ -73,15 +75,18 @@ def value_name(value: Any) -> str:
 
 
 def point_name(results: Results, point: int, paths: list[str] | None = None) -> str:
-    """Such as "sync, α = 0.3". A word says what it is; a number needs its path."""
-    values = {path: results.summary[path].iloc[point] for path in (results.swept if paths is None else paths)}
-    return ", ".join(
-        value_name(value)
-        if isinstance(value, str) and value != "none" and (value[:1].isalpha() or value.startswith("{kind"))
-        else f"{path_name(results, path)}\xa0=\xa0{value_name(value)}"
-        for path, value in values.items()
-    )
+    """Such as "sync, α = 0.3"."""
+
+    def name(path: str) -> str:
+        value = results.summary[path].iloc[point]
+        # The name of a kind says what it is. A number, or the name of a case, needs its path.
+        is_kind = isinstance(value, str) and value != "none" and (value[:1].isalpha() or value.startswith("{kind"))
+        if is_kind and path not in results.settings.named_cases:
+            return value_name(value)
+        return f"{path_name(results, path)}\xa0=\xa0{value_name(value)}"
+
+    return ", ".join(map(name, results.swept if paths is None else paths))
 
 
 def trial_name(results: Results, point: int, trial: int) -> str:
-    return f"trial {trial}" + (f" of {point_name(results, point)}" if results.swept else "")
+    return f"trial {trial}" + (f" ({point_name(results, point)})" if results.swept else "")

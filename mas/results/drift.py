@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 FEWEST_BINS = 4
 FEWEST_FOR_A_CURVE = 8
-SMALLEST_CHANGE = 0.005
+SMALLEST_CHANGE = 0.002
 """As a share of the metric's size, or of 1 if it is smaller."""
 CONFIDENCE = 0.995
 """On one side."""

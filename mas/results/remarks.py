@@ -43,9 +43,9 @@ def drift_remark(results: Results) -> str | None:
     own = drift[drift["metric"] == metric]
     worst = own.loc[(own["second_half"] - own["first_half"]).abs().idxmax()]
     change = f"{number(worst['first_half'])} in the first half of the measured rounds, {number(worst['second_half'])}"
-    if points > 1:
-        return f"{metric} is still drifting at {len(own):,} of {points:,} points; at worst {change} in the second."
-    return f"{metric} is still drifting: {change} in the second."
+    where = f" at {len(own):,} of {points:,} points, at worst" if points > 1 else ""
+    over = " (over all trials)" * bool(results.summary["trials_excluded"][worst["point"]])
+    return f"{metric} is still drifting{where}: {change} in the second{over}."
 
 
 def remarks(results: Results) -> list[str]:

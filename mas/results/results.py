@@ -14,6 +14,7 @@ from mas.results.plotting import Plotting
 from mas.results.settings import Settings
 
 MOST_METRICS = 16
+MOST_COMPANIONS = 2
 
 
 @dataclass(eq=False, repr=False)
@@ -69,7 +70,14 @@ class Results(Plotting):
         shares = [name for name in self.metrics if name.startswith("share_")]
         if 2 <= len(shares) <= 4 and shares != ["share_C", "share_D"]:
             names = shares + names
-        return list(dict.fromkeys([self.headline, *names]))[:MOST_METRICS]
+        return list(dict.fromkeys([self.headline, *self.companions, *names]))[:MOST_METRICS]
+
+    @property
+    def companions(self) -> list[str]:
+        """What belongs beside the headline: the same metric of other groups, and the games needed to recover."""
+        group, _, name = self.headline.rpartition(".")
+        others = [other for other in self.metrics if group and other.endswith(f".{name}") and other != self.headline]
+        return (others + ["recovery_games"] * ("recovery_games" in self.metrics))[:MOST_COMPANIONS]
 
     @cached_property
     def settings(self) -> Settings:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from mas.errors import BadInput
 from mas.rules.base import plain
 from mas.scenario.paths import key_like, with_value
-from mas.scenario.sweep import Axis, settings
+from mas.scenario.sweep import Axis, Cases, settings
 
 
 class Settings:
@@ -20,6 +20,7 @@ class Settings:
             sweep = TypeAdapter(dict[str, Axis]).validate_python(self._base.pop("sweep"))
         except (yaml.YAMLError, ValueError, KeyError, AttributeError, TypeError):
             raise BadInput("scenario.yaml has been changed since the run, and no longer reads as a scenario") from None
+        self.named_cases = {name for name, axis in sweep.items() if isinstance(axis, Cases)}
         self._axes = [[paths for _, paths in settings(*entry)] for entry in sweep.items()]
         if (listed := math.prod(map(len, self._axes))) != points:
             raise BadInput(f"scenario.yaml has been changed since the run: it has {listed:,} points, not {points:,}")

@@ -1,6 +1,6 @@
 """What a finished run prints."""
 
-from mas.results.remarks import ALL_EXCLUDED, estimate, remarks
+from mas.results.remarks import ALL_EXCLUDED, estimate, number, remarks
 from mas.results.results import Results
 from mas.terminal.console import counted, print_rows, say
 
@@ -32,9 +32,11 @@ def _print_sweep(results: Results) -> None:
         if len(ranked) <= 10
         else ranked.iloc[[*range(5), *range(-5, 0)]]
     )
-    rows = [[*results.short_names.values(), "trials", headline, *["over all trials"] * drops]]
+    metrics = [headline, *results.companions]
+    rows = [[*results.short_names.values(), "trials", headline, *["over all trials"] * drops, *metrics[1:]]]
     for row in shown.to_dict("records"):
-        rows.append([*map(row.get, swept), row["trials"], estimate(row, headline), *[f"{row['everyone']:.3f}"] * drops])
+        first, *others = (estimate(row, metric) for metric in metrics)
+        rows.append([*map(row.get, swept), f"{row['trials']:,}", first, *[number(row["everyone"])] * drops, *others])
     print_rows(rows, bold_rows=[0])
     say()
     which = "" if shown is summary else f"The highest and lowest of {len(summary):,} points. "

@@ -21,7 +21,7 @@ DASHES = ("-", "-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1.5, 1, 1.5)), (0, (2, 2
 
 def series(results: Results, metric: str | None = None, point: int | None = None) -> Chart:
     names = [name for name in [*results.main_metrics, *results.metrics] if name in results.series]
-    first = chosen(metric, names, names[0])
+    first = chosen(metric, names, "win" if "win" in names and results.headline not in names else names[0])
     if results.series["round"].max() < 2:
         raise NothingToDraw("one round makes no series")
     if point is None and varying(results):
@@ -41,6 +41,10 @@ def _families(results: Results, point: int) -> list[list[str]]:
             in_a_group = group and not name.startswith("share_") and name != results.headline
             families.setdefault("share" if is_share(name) and not in_a_group else last, []).append(name)
     return [names[:MOST_IN_A_PANEL] for names in families.values() if names][:MOST_PANELS]
+
+
+def _unit(results: Results) -> str:
+    return "step" if "win" in results.metrics else "round"
 
 
 def _rows(results: Results, point: int) -> pd.DataFrame:
@@ -86,7 +90,7 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
             labels = [literal(label_of(name), 26, 2) for name in names]
             axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
     time_axis(panels[-1], last)
-    panels[-1].set_xlabel("round")
+    panels[-1].set_xlabel(_unit(results))
     panels[0].set_title(literal(point_name(results, point), 80))
     chart.caption = f"Means of all {counted(len(trials), 'trial')}." if len(trials) > 1 else "One trial."
     chart.caption += shading + " The circle is the mean of the measured rounds, with its 95% interval." * (
@@ -98,7 +102,7 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
 def _across_points(results: Results, metric: str) -> Chart:
     grid, where = cut_through(results)
     chart, shading, longest = grid.chart(f"{label_of(metric)}, over time", ""), "", results.series["round"].max()
-    for axes, points in grid.panels(chart, "round", label_of(metric)):
+    for axes, points in grid.panels(chart, _unit(results), label_of(metric)):
         for _, line, look in grid.lines(points):
             for point in line.index:
                 rows = _rows(results, point)

@@ -10,9 +10,24 @@
     const image = Object.assign(new Image(), { onload: () => loaded(image), src: source });
   })));
 
+  const CLOSE_UP = 112;
+  let closeUp = null;
+
   function drawLattice(frame) {
-    context.imageSmoothingEnabled = images[frame].width > size;
-    context.drawImage(images[frame], 0, 0, size, size);
+    const image = images[frame], side = closeUp ? CLOSE_UP : image.width;
+    const corner = (closeUp ?? [0, 0]).map((share) => Math.round(share * (image.width - side)));
+    context.imageSmoothingEnabled = side > size;
+    context.drawImage(image, ...corner, side, side, 0, 0, size, size);
+  }
+
+  if (images[0]?.width > 2 * CLOSE_UP) {
+    const canvas = figure.querySelector("canvas");
+    Object.assign(canvas, { title: "Click to zoom", style: `${canvas.style.cssText} cursor: zoom-in` });
+    canvas.addEventListener("click", (event) => {
+      closeUp = closeUp ? null : [event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight];
+      canvas.style.cursor = closeUp ? "zoom-out" : "zoom-in";
+      drawLattice(figure.querySelector("input").valueAsNumber);
+    });
   }
 
   function drawGraph(frame) {
