@@ -58,7 +58,7 @@ def soccer_replay(results: Results) -> dict[str, Any]:
     game, policies, _, name = players(results)
     random = np.random.default_rng(0)
     return {
-        "caption": f"{GAMES} games, drawn at random, between the two players as trained in {name}. C attacks the blue goal.",
+        "caption": f"{GAMES} sample games between the players as trained in {name}. C attacks the blue goal.",
         "width": game.width,
         "height": game.height,
         "goal": list(game.goal_rows()),
