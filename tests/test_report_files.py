@@ -47,6 +47,12 @@ def test_the_least_of_runs_has_a_report(tmp_path, overrides):
     assert f"{results.summary['cooperation'][0]:.3f}" in results.write_report(tmp_path).read_text(encoding="utf-8")
 
 
+def test_a_run_stepped_by_hand_has_a_report_that_says_so(tmp_path):
+    results = mas.start(triangle(record={"trials": 0})).finish()
+    assert "Stepped by hand" in results.write_report(tmp_path).read_text(encoding="utf-8")
+    assert "mutual_cooperation" in results._repr_html_()
+
+
 def test_a_run_that_keeps_no_trial_says_so(tmp_path):
     never = {"agents__learners__learner__initial": [0, 100], "agents__learners__exploration__epsilon": 0}
     results = local(triangle(rounds=4, measure={"last": 0.5, "require_bonus": True}, record={"trials": 0}, **never))

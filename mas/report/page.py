@@ -8,6 +8,7 @@ from mas.report.answer import answer
 from mas.report.pictures import draw
 from mas.report.replays import data_url
 from mas.report.style import NothingToDraw
+from mas.report.wording import time_unit
 from mas.results.remarks import counted
 from mas.results.results import Results
 
@@ -42,17 +43,18 @@ def notebook_html(results: Results) -> str:
 
 
 def _size(results: Results) -> list[str]:
-    run, points = results.run, len(results.summary)
-    first, last = results.settings.rounds(0)
-    size = [counted(run["agents"], "agent"), counted(run["edges"], "edge")]
-    if any(results.settings.at(point)["topology"] != results.settings.at(0)["topology"] for point in range(points)):
-        size[0] = f"up to {size[0]}"
-    if all(results.settings.rounds(point) == (first, last) for point in range(1, points)):
-        size.append(counted(last, "round") + f", measured from {first:,}" * (first > 1))
+    run, points, windows = results.run, len(results.summary), set(results.settings.windows)
+    most = "up to " * bool(results.settings.axes_on("topology"))
+    size = [most + counted(run[f"{noun}s"], noun) for noun in ("agent", "edge") if f"{noun}s" in run]
+    if len(windows) == 1:
+        first, last = windows.pop()
+        size.append(counted(last, time_unit(results)) + f", measured from {first:,}" * (first > 1))
     return size + [counted(points, "point")] * (points > 1) + [counted(len(results.trials), "trial")]
 
 
 def _provenance(run: dict[str, Any]) -> dict[str, str]:
+    if "placement" not in run:
+        return {"Stepped by hand": "Anything that was changed between steps is not in this scenario."}
     nodes, seconds = len({actor["node"] for actor in run["actors"]}), run["seconds"]["simulate"]
     where = f"{counted(len(run['actors']), 'Ray actor')} on {counted(nodes, 'node')}" if nodes else "one process"
     return {

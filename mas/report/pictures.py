@@ -11,9 +11,10 @@ from mas.report.charts.series import series
 from mas.report.charts.spread import spread
 from mas.report.charts.sweep import heatmap, sweep
 from mas.report.charts.traces import traces
-from mas.report.grid import is_scale, varying
+from mas.report.grid import MOST_LINES, is_scale, varying
 from mas.report.points import one_trial
 from mas.report.style import Chart, NothingToDraw, styled
+from mas.report.wording import is_state_game
 from mas.results.results import Results
 from mas.results.settings import kind, rule
 
@@ -41,6 +42,8 @@ def contents(results: Results) -> list[Entry]:
     """File names, each with the kind of picture and its options. Some will have nothing to draw."""
     scales = [path for path in varying(results) if is_scale(results, path)]
     names = ["sweep", "learning"] + ["heatmap"] * (len(scales) > 1) + ["graphs", "series", "spread", "degrees"]
+    if sum(results.summary[path].nunique() > MOST_LINES for path in scales) > 1:
+        names.insert(0, names.pop(names.index("heatmap")))
     first = results.settings.at(0)
     names += ["policy"] if kind(first, "game") == "soccer" else ["outcomes", "values"]
     entries: list[Entry] = [(name, name, {}) for name in names]
@@ -52,7 +55,7 @@ def contents(results: Results) -> list[Entry]:
 
 def _traces(results: Results) -> list[Entry]:
     # A state game's actions say nothing without its states.
-    if "win" in results.metrics or results.traces.empty:
+    if is_state_game(results) or results.traces.empty:
         return []
     low, high = (one_trial(results, results.traces, None, None, lowest) for lowest in (True, False))
     if low.name == high.name:

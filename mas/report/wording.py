@@ -44,7 +44,15 @@ def label_of(metric: str) -> str:
 
 def meaning_of(results: Results, metric: str) -> str:
     meaning = _words(metric)[1]
-    return meaning.replace("player and game", "player and step") if "win" in results.metrics else meaning
+    return meaning.replace("player and game", "player and step") if is_state_game(results) else meaning
+
+
+def is_state_game(results: Results) -> bool:
+    return "win" in results.metrics
+
+
+def time_unit(results: Results) -> str:
+    return "step" if is_state_game(results) else "round"
 
 
 def is_share(metric: str) -> bool:

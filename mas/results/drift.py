@@ -31,7 +31,7 @@ def drift(results: "Results", metrics: list[str]) -> pd.DataFrame:
     bounds = np.searchsorted(series["point"].to_numpy(), np.arange(len(count) + 1))
     for point in range(len(count) if metrics else 0):
         start, stop = bounds[point : point + 2]
-        first = results.settings.rounds(point)[0]
+        first = results.settings.windows[point][0]
         bins = values[start + np.searchsorted(np.append(0, ends[start:stop]), first - 1) : stop]
         if len(bins) < FEWEST_BINS:
             continue

@@ -15,7 +15,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def number(value: float) -> str:
-    return "missing" if math.isnan(value) else f"{value:.3f}" if abs(value) < 1e6 else f"{value:.4g}"
+    return "–" if math.isnan(value) else f"{value:.3f}" if abs(value) < 1e6 else f"{value:.4g}"
 
 
 def estimate(row: Any, metric: str) -> str:

@@ -14,7 +14,8 @@ from mas.results.plotting import Plotting
 from mas.results.settings import Settings
 
 MOST_METRICS = 16
-MOST_COMPANIONS = 2
+MOST_COMPANIONS = 3
+_HARDER_TESTS = ("recovery_games", "recovered", "best_reply_win")
 
 
 @dataclass(eq=False, repr=False)
@@ -74,10 +75,11 @@ class Results(Plotting):
 
     @property
     def companions(self) -> list[str]:
-        """What belongs beside the headline: the same metric of other groups, and the games needed to recover."""
+        """What belongs beside the headline: the same metric of other groups, and a state game's harder tests."""
         group, _, name = self.headline.rpartition(".")
-        others = [other for other in self.metrics if group and other.endswith(f".{name}") and other != self.headline]
-        return (others + ["recovery_games"] * ("recovery_games" in self.metrics))[:MOST_COMPANIONS]
+        others = [other for other in self.metrics if group and other.endswith(f".{name}")]
+        names = [other for other in [*others, *_HARDER_TESTS] if other in self.metrics and other != self.headline]
+        return names[:MOST_COMPANIONS]
 
     @cached_property
     def settings(self) -> Settings:

@@ -1,6 +1,7 @@
 """Each point's scenario as plain data, read from the results without loading a plug-in or a graph."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ from pydantic import TypeAdapter
 
 from mas.errors import BadInput
 from mas.rules.base import plain
+from mas.scenario.model import Measure, Scenario
 from mas.scenario.paths import key_like, with_value
 from mas.scenario.sweep import Axis, Cases, settings
+
+_WINDOW = ("last", "from_round")
 
 
 class Settings:
@@ -21,26 +25,40 @@ class Settings:
         except (yaml.YAMLError, ValueError, KeyError, AttributeError, TypeError):
             raise BadInput("scenario.yaml has been changed since the run, and no longer reads as a scenario") from None
         self.named_cases = {name for name, axis in sweep.items() if isinstance(axis, Cases)}
-        self._axes = [[paths for _, paths in settings(*entry)] for entry in sweep.items()]
-        if (listed := math.prod(map(len, self._axes))) != points:
+        self._axes = {name: [paths for _, paths in settings(name, axis)] for name, axis in sweep.items()}
+        self._shape = [len(axis) for axis in self._axes.values()]
+        if (listed := math.prod(self._shape)) != points:
             raise BadInput(f"scenario.yaml has been changed since the run: it has {listed:,} points, not {points:,}")
 
     def at(self, point: int) -> dict[str, Any]:
-        position = np.unravel_index(point, list(map(len, self._axes))) if self._axes else ()
-        changes = [change for axis, index in zip(self._axes, position, strict=True) for change in axis[index].items()]
-        data = self._base
+        position = zip(self._axes.values(), np.unravel_index(point, self._shape) if self._axes else (), strict=True)
+        changes, data = [change for axis, index in position for change in axis[index].items()], self._base
         for path, value in sorted(changes, key=lambda change: change[0].count(".")):
             data = with_value(data, path, value)
         return data
 
-    def rounds(self, point: int) -> tuple[int, int]:
-        """The first and the last measured round."""
-        from mas.scenario.model import Measure, Scenario
+    def axes_on(self, *sections: str) -> list[str]:
+        """The sweep's entries that set something in one of these sections."""
+        return [
+            name
+            for name, axis in self._axes.items()
+            if any(plain(path.partition(".")[0]) in sections for paths in axis for path in paths)
+        ]
 
-        data = self.at(point)
-        measure = rule(data, "measure")
-        window = Measure.model_construct(last=measure.get("last"), from_round=measure.get("from_round"))
-        return Scenario.model_construct(rounds=data["rounds"], measure=window).first_measured, data["rounds"]
+    @cached_property
+    def windows(self) -> list[tuple[int, int]]:
+        """Each point's first and last measured round."""
+        points = math.prod(self._shape)
+        if self.axes_on("rounds", "measure"):
+            return [_window(self.at(point)) for point in range(points)]
+        return [_window(self._base)] * points
+
+
+def _window(data: dict[str, Any]) -> tuple[int, int]:
+    measure = Measure.model_validate(
+        {key: value for key, value in rule(data, "measure").items() if plain(key) in _WINDOW}
+    )
+    return Scenario.model_construct(rounds=int(data["rounds"]), measure=measure).first_measured, int(data["rounds"])
 
 
 def rule(data: dict[str, Any], name: str) -> dict[str, Any]:

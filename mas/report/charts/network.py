@@ -70,7 +70,7 @@ def _graph(axes: Axes, points: Any, edges: Any, sizes: Any, colours: Any) -> Non
 
 
 def graphs(results: Results) -> Chart:
-    paths = [path for path in results.swept if _sets_topology(results, path)]
+    paths = results.settings.axes_on("topology")
     points = results.summary.drop_duplicates(paths).index if paths else []
     if not 1 < len(points) <= MOST_GRAPHS:
         raise NothingToDraw(f"this needs a sweep over 2 to {MOST_GRAPHS} graphs")
@@ -81,14 +81,6 @@ def graphs(results: Results) -> Chart:
         _graph(axes, positions(graph.n, graph.edges), graph.edges, radii(graph.degrees), INK)
         axes.set_title(literal(point_name(results, point, paths), 90 // columns, 2), loc="center")
     return chart
-
-
-def _sets_topology(results: Results, path: str) -> bool:
-    """A path of named cases may do so too."""
-    others = [other for other in results.swept if other != path]
-    summary = results.summary
-    along = summary.index[(summary[others] == summary[others].iloc[0]).all(axis=1)][: MOST_GRAPHS + 1]
-    return len({repr(results.settings.at(point)["topology"]) for point in along}) > 1
 
 
 def _small_graph(results: Results, point: int) -> Any:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from mas.report.grid import cut_through, varying
 from mas.report.points import checked_point
 from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, literal, palette, time_axis
-from mas.report.wording import chosen, is_share, label_of, point_name
+from mas.report.wording import chosen, is_share, label_of, point_name, time_unit
 from mas.results.remarks import counted
 from mas.results.results import Results
 from mas.results.summary import half_width
@@ -43,10 +43,6 @@ def _families(results: Results, point: int) -> list[list[str]]:
     return [names[:MOST_IN_A_PANEL] for names in families.values() if names][:MOST_PANELS]
 
 
-def _unit(results: Results) -> str:
-    return "step" if "win" in results.metrics else "round"
-
-
 def _rows(results: Results, point: int) -> pd.DataFrame:
     return results.series.iloc[slice(*np.searchsorted(results.series["point"], [point, point + 1]))]
 
@@ -65,7 +61,7 @@ def _shade_measured(axes: Axes, first: int, last: int) -> str:
 
 def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart:
     rows, trials = _rows(results, point), results.trials[results.trials["point"] == point]
-    first, last = results.settings.rounds(point)
+    first, last = results.settings.windows[point]
     heights = [2.2] + [1.25] * (len(families) - 1)
     chart = Chart("Over time", "", 0.5 + sum(heights))
     panels = chart.panels(len(families), 1, sharex=True, height_ratios=heights)
@@ -90,7 +86,7 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
             labels = [literal(label_of(name), 26, 2) for name in names]
             axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
     time_axis(panels[-1], last)
-    panels[-1].set_xlabel(_unit(results))
+    panels[-1].set_xlabel(time_unit(results))
     panels[0].set_title(literal(point_name(results, point), 80))
     chart.caption = f"Means of all {counted(len(trials), 'trial')}." if len(trials) > 1 else "One trial."
     chart.caption += shading + " The circle is the mean of the measured rounds, with its 95% interval." * (
@@ -102,12 +98,12 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
 def _across_points(results: Results, metric: str) -> Chart:
     grid, where = cut_through(results)
     chart, shading, longest = grid.chart(f"{label_of(metric)}, over time", ""), "", results.series["round"].max()
-    for axes, points in grid.panels(chart, _unit(results), label_of(metric)):
+    for axes, points in grid.panels(chart, time_unit(results), label_of(metric)):
         for _, line, look in grid.lines(points):
             for point in line.index:
                 rows = _rows(results, point)
                 axes.plot(_middles(rows), rows[metric], **look, markevery=0.12, linewidth=1.2)
-        if len(windows := set(map(results.settings.rounds, points.index))) == 1:
+        if len(windows := {results.settings.windows[point] for point in points.index}) == 1:
             shading = _shade_measured(axes, *windows.pop())
         time_axis(axes, longest, max(6 // grid.columns, 2))
         if is_share(metric):

@@ -33,8 +33,8 @@ def _means(results: Results, shown_as: str) -> str:
 
 def _lines(results: Results, grid: Grid, metric: str, x: str) -> Chart:
     chart, values = grid.chart("", _means(results, "the bands")), np.unique(results.summary[x])
-    bounds = results.bounds["bonus"]
-    has_bound = x.endswith("shaping.bonus") and bounds.nunique() == 1 and values[0] < bounds.max() < values[-1]
+    bounds = results.bounds["bonus"] if x.endswith("shaping.bonus") else pd.Series()
+    has_bound = bounds.nunique() == 1 and values[0] < bounds.max() < values[-1]
     for axes, rows in grid.panels(chart, path_name(results, x), label_of(metric)):
         for _, line, look in grid.lines(rows.sort_values(x)):
             mean, margin, many = line[metric], line[f"{metric}_ci95"], len(line) > 1000
@@ -116,6 +116,6 @@ def _name_cells(axes: Axes, across: pd.Index, up: pd.Index, columns: int) -> Non
         texts = (f"{value:.4g}" if isinstance(value, float) else value_name(value) for value in values[ticks])
         return ticks, [literal(text, width, 2) for text in texts]
 
-    most = max(14 // columns, 3)
+    most = max(12 // columns, 3)
     axes.set_xticks(*names(across, most, max(90 // columns // min(most, len(across)), 8)))
     axes.set_yticks(*names(up, 10, 24))
