@@ -33,6 +33,12 @@ class Soccer(StateGame, kind="soccer"):
     def layout(self) -> str:
         return f"a field {self.width} wide and {self.height} high"
 
+    def aim(self) -> str:
+        """For a person who plays P."""
+        if self.rules == "littman":
+            return "Carry the ball off the field into the goal on the right."
+        return "Carry the ball onto a square in front of the goal on the right."
+
     def step_limit(self) -> int | None:
         return self.draw_after or (30 if self.rules == "yamada" else None)
 
@@ -71,7 +77,7 @@ class Soccer(StateGame, kind="soccer"):
             if littman and player == holder and self._in_goal(player, x, y, beyond=1):
                 return self._win(state, player)
             if (x, y) == squares[1 - player]:
-                # The papers word this differently, to one effect: whoever was run into has the ball afterwards.
+                # The papers word this differently, to one effect: whoever is run into has the ball afterwards.
                 holder = 1 - player
             elif 0 <= x < self.width and 0 <= y < self.height:
                 squares[player] = x, y
