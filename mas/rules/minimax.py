@@ -1,8 +1,9 @@
 """A learner that expects the worst of its opponent."""
 
-from mas.rules.events import Step
+from mas.rules.events import Outcome, Step
 from mas.rules.learners import ExperienceLearner
 from mas.rules.parameters import Discount, Number, Rate
+from mas.rules.shaping import Shaping
 from mas.rules.tables import Table, even_odds, per_state
 from mas.rules.zero_sum import solve
 
@@ -32,3 +33,10 @@ class MinimaxQ(ExperienceLearner, kind="minimax_q"):
         target = step.reward if step.over else step.reward + self.gamma * self.value[step.next_state, 0]
         values[joint] += self.alpha * (target - values[joint])
         self.value[step.state, 0] = solve(values, policy)
+
+
+class ZeroSum(Shaping, kind="zero_sum"):
+    """Half the lead over the opponent's payoff, which makes any game the kind that minimax-Q assumes."""
+
+    def reward(self, outcome: Outcome) -> float:
+        return (outcome.payoff - outcome.their_payoff) / 2

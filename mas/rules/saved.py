@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import ModelWrapValidatorHandler
 
 from mas.errors import BadInput
-from mas.rules.base import Section
+from mas.rules.base import Section, plain
 from mas.rules.files import FilePath
 from mas.rules.games import Game
 from mas.rules.parameters import Limits
@@ -68,3 +68,11 @@ class Saved(Section):
         if missing := next((name for name in names if name not in held), None):
             raise _refusal(f"finds no table {missing} for node {node} in {path}, only {', '.join(held)}")
         return found
+
+
+def with_full_folders(path: str, data: Any) -> Any:
+    """The plain data at a dotted path, with each `start_from` in it valid from any folder."""
+    if isinstance(data, dict):
+        return {key: with_full_folders(f"{path}.{key}", item) for key, item in data.items()}
+    is_folder = plain(path).removesuffix(".folder").endswith(".start_from") and data is not None
+    return str(Saved(folder=data).folder) if is_folder else data

@@ -56,13 +56,13 @@ def _shipped(name: str, game: Soccer, **overrides: Any) -> Scenario:
 
 
 def standard(game: Soccer) -> list[Opponent]:
-    both_proposals: dict[str, Any] = {"agents.C.learner.symmetry": True, "agents.C.learner.opponent_moves": True}
+    # Under yamada's cost for each step, a loss is no worse than endless play, so minimax-Q would not defend.
+    minimax: dict[str, Any] = {f"agents.C.learner.{option}": True for option in ("symmetry", "opponent_moves")}
+    minimax["agents.C.shaping"] = "zero_sum"
     return [
         Opponent("1,000 steps", "The paper's Q-learner, barely trained.", _shipped("soccer", game, rounds=1000)),
         Opponent("1,000,000 steps", "The same, long trained on random play.", _shipped("soccer", game)),
-        Opponent(
-            "Minimax", "Expects your best, and mixes its moves.", _shipped("soccer_littman", game, **both_proposals)
-        ),
+        Opponent("Minimax", "Expects your best, and mixes its moves.", _shipped("soccer_littman", game, **minimax)),
         Opponent("Adaptive", "Plans against your recent habits.", _shipped("soccer_adaptive", game)),
     ]
 
