@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from mas.report.grid import evenly
-from mas.report.layout import ABSENT, MOST_ON_A_CIRCLE, MOST_ON_SPRINGS, Scene, positions, radii, scene
+from mas.report.layout import ABSENT, MOST_ON_A_CIRCLE, Scene, positions, radii, scene
 from mas.report.style import COLOURS, INK, Chart, NothingToDraw, bare, literal, palette
 from mas.report.wording import point_name, trial_name
 from mas.results.results import Results
@@ -19,6 +19,7 @@ from mas.rules.topologies import Topology
 
 STILLS = 4
 MOST_GRAPHS = 10
+MOST_AGENTS = 150
 EDGE_COLOUR = "#9AA5B1"
 _ACTION_COLOURS = (COLOURS[0], COLOURS[4], COLOURS[2], COLOURS[3])
 """The first two also differ in lightness, which is all that is left of a fine pattern."""
@@ -91,7 +92,7 @@ def _small_graph(results: Results, point: int) -> Any:
     if not known or not known.__module__.startswith("mas.rules.") or name in ("file", "networkx"):
         raise NothingToDraw(f"a graph of the kind {name} is not in the results")
     own = agents.loc[agents["point"] == point, "agent"] if len(agents) else agents
-    if own.empty or own.max() >= MOST_ON_SPRINGS // 3:
+    if own.empty or own.max() >= MOST_AGENTS:
         raise NothingToDraw("these graphs are too large to draw, or were not recorded")
     topology = Topology.model_validate(rule(settings, "topology"))
     return topology.graph(topology.graph_seed(settings["seed"], 0))
