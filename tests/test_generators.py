@@ -210,3 +210,19 @@ def test_generators_load_no_heavy_library():
 kinds.BarabasiAlbert(n=100, m=2).graph(1)
 print({"networkx", "numba", "pandas", "scipy"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("model", "keys"),
+    [
+        ("ring", {"k": 4}),
+        ("watts_strogatz", {"k": 4, "p": 0.1}),
+        ("random_regular", {"degree": 4}),
+        ("erdos_renyi", {"mean_degree": 4}),
+        ("barabasi_albert", {"m": 2}),
+    ],
+)
+def test_a_comparable_graph_is_that_of_its_models_own_kind(model, keys):
+    graph = graph_of({"kind": "comparable", "model": model, "n": 200, "degree": 4})
+    assert graph.digest == graph_of({"kind": model, "n": 200, **keys}).digest
+    assert graph.degrees.mean() == pytest.approx(4, abs=0.05)

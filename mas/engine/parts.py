@@ -7,6 +7,8 @@ import numpy as np
 
 from mas.engine.buffers import SORTED_DEGREE
 from mas.engine.seating import Seating
+from topologies.codes import distinct
+from topologies.partition import partition
 
 
 class Border(NamedTuple):
@@ -36,44 +38,68 @@ class Part:
     borders: tuple[Border, ...]
 
 
+def shard(seating: Seating, count: int) -> list[Part]:
+    """At most `count` parts with even work."""
+    return cut(seating, partition(seating.graph, count, *seating.costs))
+
+
 def cut(seating: Seating, owner_of_agent: np.ndarray | None = None) -> list[Part]:
     """One part for each owner that has a seat. By default, one for all."""
-    if owner_of_agent is None:
-        return [_part(seating, np.zeros(seating.seats, np.int32), 0, 1)]
-    owner = owner_of_agent[seating.agent]
-    owner = (np.cumsum(np.bincount(owner) > 0, dtype=np.int32) - 1)[owner]
-    count = int(owner.max()) + 1
-    return [_part(seating, owner, index, count) for index in range(count)]
-
-
-def _part(seating: Seating, owner: np.ndarray, index: int, count: int) -> Part:
-    is_own = owner == index
-    own = np.flatnonzero(is_own).astype(np.int32)
-    # Sixteen bits get NumPy's radix sort.
-    for key in (np.minimum(seating.degrees, SORTED_DEGREE), seating.cohort_of):
-        own = own[np.argsort(key[own].astype(np.int16), kind="stable")]
-    edges, edge_numbers = seating.edges, np.arange(len(seating.edges), dtype=np.uint32)
-    ghosts, borders = [], []
     local = np.empty(seating.seats, np.int32)
+    if owner_of_agent is not None:
+        owner = owner_of_agent[seating.agent]
+        places = np.cumsum(np.bincount(owner) > 0) - 1
+        if (count := int(places[-1]) + 1) > 1:
+            owner = places.astype(np.min_scalar_type(-count))[owner]
+            ends = owner[seating.edges[:, 0]], owner[seating.edges[:, 1]]
+            return [_piece(seating, owner, ends, index, count, local) for index in range(count)]
+    own = _in_order(seating, np.arange(seating.seats, dtype=np.int32), local)
+    edge_numbers = np.arange(len(seating.edges), dtype=np.uint32)
+    return [_part(seating, 0, 1, own, own, local[seating.edges], edge_numbers, [])]
+
+
+def _in_order(seating: Seating, own: np.ndarray, local: np.ndarray) -> np.ndarray:
+    """Sorts a part's seats, and enters their places in `local`."""
+    for by_seat, most in ((seating.degrees, SORTED_DEGREE), (seating.cohort_of, len(seating.cohorts))):
+        key = np.minimum(by_seat[own], most)
+        if (key[1:] < key[:-1]).any():
+            own = own[np.argsort(key.astype(np.int16), kind="stable")]  # Sixteen bits get NumPy's radix sort.
     local[own] = np.arange(len(own), dtype=np.int32)
-    if count > 1:
-        low_is_own, high_is_own = is_own[edges[:, 0]], is_own[edges[:, 1]]
-        crossing = np.concatenate([edges[low_is_own & ~high_is_own], edges[high_is_own & ~low_is_own][:, ::-1]])
-        edge_numbers = edge_numbers[low_is_own | high_is_own]
-        edges, peers, start = edges.take(edge_numbers, axis=0), owner[crossing[:, 1]], len(own)
-        for peer in np.flatnonzero(np.bincount(peers)):
-            shown, theirs = (_distinct(ends, seating.seats) for ends in crossing[peers == peer].T)
-            local[theirs] = np.arange(start, start + len(theirs))
-            borders.append(Border(int(peer), local[shown], slice(start, start + len(theirs))))
-            ghosts.append(theirs)
-            start += len(theirs)
-    starts = np.searchsorted(seating.cohort_of[own], np.arange(len(seating.cohorts) + 1))
-    degrees = seating.degrees[np.concatenate([own, *ghosts])]
-    identity, all_edges = seating.identity[own], len(seating.edges)
-    return Part(index, count, all_edges, own, identity, starts, degrees, local[edges], edge_numbers, tuple(borders))
+    return own
 
 
-def _distinct(seats: np.ndarray, limit: int) -> np.ndarray:
-    present = np.zeros(limit, bool)
-    present[seats] = True
-    return np.flatnonzero(present)
+def _piece(
+    seating: Seating, owner: np.ndarray, ends: tuple[np.ndarray, np.ndarray], index: int, count: int, local: np.ndarray
+) -> Part:
+    """`ends` has the owners of the edges' low and high ends."""
+    own = _in_order(seating, np.flatnonzero(owner == index).astype(np.int32), local)
+    low_is_own, high_is_own = ends[0] == index, ends[1] == index
+    outward = [np.flatnonzero(low_is_own > high_is_own), np.flatnonzero(high_is_own > low_is_own)]
+    crossing = np.concatenate([seating.edges.take(outward[0], axis=0), seating.edges.take(outward[1], axis=0)[:, ::-1]])
+    peers, held, borders, start = owner[crossing[:, 1]], [own], [], len(own)
+    for peer in np.flatnonzero(np.bincount(peers)):
+        shown, theirs = (distinct(seats[peers == peer]) for seats in crossing.T)
+        local[theirs] = np.arange(start, start + len(theirs))
+        borders.append(Border(int(peer), local[shown], slice(start, start + len(theirs))))
+        held.append(theirs)
+        start += len(theirs)
+    numbers = np.flatnonzero(low_is_own | high_is_own).astype(np.uint32)
+    edges = local[seating.edges.take(numbers, axis=0)]
+    return _part(seating, index, count, own, np.concatenate(held), edges, numbers, borders)
+
+
+def _part(
+    seating: Seating,
+    index: int,
+    count: int,
+    own: np.ndarray,
+    held: np.ndarray,
+    edges: np.ndarray,
+    edge_numbers: np.ndarray,
+    borders: list[Border],
+) -> Part:
+    starts = np.searchsorted(seating.cohort_of[own], np.arange(len(seating.cohorts) + 1, dtype=np.int16))
+    # Where each agent is one seat, one array serves twice, also on its way to the actor.
+    identity = own if seating.is_plain else seating.identity[own]
+    degrees, all_edges = seating.degrees[held], len(seating.edges)
+    return Part(index, count, all_edges, own, identity, starts, degrees, edges, edge_numbers, tuple(borders))

@@ -16,6 +16,10 @@ from mas.errors import BadInput
 from mas.rules.games import StateGame
 from mas.scenario.model import Scenario
 from topologies import Graph
+from topologies.graph import degrees_of
+
+SYNC_COSTS, ASYNC_COSTS = (2e-9, 4), (2e-7, 1)
+"""`Seating.costs` for one round of one trial. Under sync a cut edge costs a byte; under async it makes games wait."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,13 @@ class Seating:
     cohort_of: np.ndarray
     edges: np.ndarray
     """The graph's edges, between seats."""
+    costs: tuple[float, int]
+    """For partitioning: the seconds that a cut edge adds to the run, and an agent's work in edge ends."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the seats are the agents."""
+        return self.edges is self.graph.edges
 
     @property
     def seats(self) -> int:
@@ -42,9 +53,7 @@ class Seating:
 
     @cached_property
     def degrees(self) -> np.ndarray:
-        if self.edges is self.graph.edges:
-            return self.graph.degrees
-        return np.bincount(self.edges.ravel(), minlength=self.seats).astype(np.int32)
+        return self.graph.degrees if self.is_plain else degrees_of(self.edges, self.seats)
 
     @cached_property
     def cohort_sizes(self) -> np.ndarray:
@@ -73,15 +82,16 @@ def seat(scenario: Scenario, graph: Graph) -> Seating:
     elif not graph.degrees.all():
         agent = identity = identity[graph.degrees > 0]
         edges = (np.cumsum(graph.degrees > 0, dtype=np.int32) - 1)[edges]
+    seconds, node_work = ASYNC_COSTS if scenario.schedule == "async" else SYNC_COSTS
+    costs = seconds * scenario.rounds * (1 if scenario.topology.resamples else scenario.trials), node_work
     if graph.n == 2:
         cohorts = tuple(Cohort(names[group], player, 1) for player, group in enumerate(group_of))
-        return Seating(graph, group_of, cohorts, agent, identity, agent, edges)
+        return Seating(graph, group_of, cohorts, agent, identity, agent, edges, costs)
     degrees, seat_group = np.where(splits, 1, graph.degrees)[agent], group_of[agent]
     present = np.flatnonzero(np.bincount(seat_group))
     cohorts = tuple(Cohort(names[group], 0, int(degrees[seat_group == group].max())) for group in present)
-    return Seating(
-        graph, group_of, cohorts, agent, identity, np.searchsorted(present, seat_group).astype(np.int16), edges
-    )
+    cohort_of = np.searchsorted(present, np.arange(len(names))).astype(np.int16)[seat_group]
+    return Seating(graph, group_of, cohorts, agent, identity, cohort_of, edges, costs)
 
 
 def _groups(scenario: Scenario, graph: Graph) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mas.engine.batch import Batch
 from mas.engine.design import has_cooperation, state_names
@@ -12,6 +13,7 @@ from mas.engine.seating import Seating
 from mas.engine.snapshot import Snapshot
 from mas.results.metrics import ratio
 from mas.scenario.model import Scenario
+from topologies.codes import firsts
 
 DRAWN_EDGES = 50_000
 """A larger graph is not drawn edge by edge, so its frames go without them."""
@@ -29,31 +31,32 @@ class AgentTables:
         """The leading columns of a table with `repeats` rows for each recorded lane and agent."""
         column = np.tile(np.repeat(agents.astype(np.int32), repeats), len(self.trials))
         per_lane, names = len(agents) * repeats, self.seating.graph.names
-        labels = pd.array(column, "int32[pyarrow]") if names is None else pd.array(names, "str").take(column)
+        labels = pa.array(column if names is None else names[column]).cast(pa.large_string())
         return {
             "point": np.repeat(self.points, per_lane),
             "trial": np.repeat(self.trials, per_lane),
             "agent": column,
-            "label": labels.astype("string[pyarrow]").astype("str"),
+            "label": pd.array(labels, "str"),
         }
 
-    def _by_agent(self, by_seat: np.ndarray) -> np.ndarray:
-        """Sums [seat, lane] over each agent's seats, into a column."""
-        seating = self.seating
-        if seating.edges is seating.graph.edges:
-            return by_seat.T.ravel()
-        return np.concatenate([np.bincount(seating.agent, lane, seating.graph.n) for lane in by_seat.T])
+    def _ratio(self, parts: np.ndarray, wholes: np.ndarray, factor: int = 1) -> np.ndarray:
+        """A column of parts[seat, lane] / (wholes[seat] × factor), both summed over each agent's seats."""
+        seating, by_lane = self.seating, parts.T
+        if not seating.is_plain:
+            by_lane = np.array([np.bincount(seating.agent, lane, seating.graph.n) for lane in by_lane])
+            wholes = np.bincount(seating.agent, wholes, seating.graph.n)
+        return ratio(by_lane, wholes * float(factor)).ravel()
 
     def _tables(self) -> Iterator[tuple[int, np.ndarray, str, np.ndarray]]:
-        """Each cohort, its seats, and a table's name and values as [seat, lane, row, column]."""
+        """Each cohort, a mask of its seats, and a table's name and values as [seat, lane, row, column]."""
         for cohort, role in enumerate(self.roles):
-            seats = np.flatnonzero(self.seating.cohort_of == cohort)
+            seats = self.seating.cohort_of == cohort
             for name, _ in role.learner.tables:
                 yield cohort, seats, name, self.arrays[f"cohort{cohort}.{name}"]
 
     def agents(self) -> pd.DataFrame:
         graph, lanes = self.seating.graph, len(self.trials)
-        columns = self._keys(np.arange(graph.n))
+        columns = self._keys(np.arange(graph.n, dtype=np.int32))
         columns["group"] = pd.Categorical.from_codes(np.tile(self.seating.group_of, lanes), list(self.scenario.agents))
         columns["degree"] = np.tile(graph.degrees, lanes)
         if self.batch.design.form != "state":
@@ -63,23 +66,20 @@ class AgentTables:
     def _metrics(self) -> dict[str, np.ndarray]:
         seating, design, counts = self.seating, self.batch.design, self.arrays["seat.counts"]
 
-        def per_round(by_seat: np.ndarray) -> np.ndarray:
-            return self._by_agent(np.broadcast_to(by_seat[:, None], counts.shape[:2])) * float(
-                self.batch.timetable.measured_rounds
-            )
+        def mean(totals: np.ndarray, per_round: np.ndarray) -> np.ndarray:
+            return self._ratio(totals, per_round, self.batch.timetable.measured_rounds)
 
         (cooperated, mutual, preferred), metrics, degrees = counts.transpose(2, 0, 1), {}, seating.degrees
         if has_cooperation(self.scenario):
             choices = degrees if design.schedule == "async" else np.ones_like(degrees)
-            metrics["cooperation"] = ratio(self._by_agent(cooperated), per_round(choices))
+            metrics["cooperation"] = mean(cooperated, choices)
             if design.form == "matrix":
-                metrics["mutual_cooperation"] = ratio(self._by_agent(mutual), per_round(degrees))
+                metrics["mutual_cooperation"] = mean(mutual, degrees)
             prefers = np.array([role.has_preference for role in self.roles])[seating.cohort_of]
             if prefers.any():
-                preferred = self._by_agent(preferred * prefers[:, None])
-                metrics["prefer_cooperation"] = ratio(preferred, per_round(prefers))
+                metrics["prefer_cooperation"] = mean(preferred * prefers[:, None], prefers)
         games = degrees + (design.form == "group" or design.roles[0].self_play)
-        return metrics | {"payoff": ratio(self._by_agent(self.arrays["seat.agent_payoffs"]), per_round(games))}
+        return metrics | {"payoff": mean(self.arrays["seat.agent_payoffs"], games)}
 
     def _final_values(self) -> dict[str, np.ndarray]:
         """Tables of one row become columns. An agent with a table for each neighbour shows their mean."""
@@ -90,9 +90,10 @@ class AgentTables:
                 for index, column in enumerate(names):
                     if column not in columns:
                         columns[column] = np.full((self.seating.seats, len(self.trials)), np.nan)
-                    columns[column][seats] = values[:, :, 0, index]
-        seats_each = self._by_agent(np.ones((self.seating.seats, len(self.trials)), np.int8))
-        return {name: ratio(self._by_agent(values), seats_each) for name, values in columns.items()}
+                    columns[column][slice(None) if seats.all() else seats] = values[:, :, 0, index]
+        if self.seating.is_plain:
+            return {name: values.T.ravel() for name, values in columns.items()}
+        return {name: self._ratio(values, np.ones(len(values))) for name, values in columns.items()}
 
     def state_values(self) -> Iterator[pd.DataFrame]:
         """The Q-values of learners that have several states."""
@@ -100,7 +101,7 @@ class AgentTables:
             if name == "q" and values.shape[2] > 1 and values.shape[3] == len(self.actions):
                 states = pd.array(state_names(self.scenario, self.seating.cohorts[cohort]), "str")
                 columns = self._keys(self.seating.agent[seats], len(states))
-                columns["state"] = states.take(np.tile(np.arange(len(states)), len(seats) * len(self.trials)))
+                columns["state"] = states.take(np.tile(np.arange(len(states)), len(values) * len(self.trials)))
                 yield pd.DataFrame(columns | self._action_columns(values.swapaxes(0, 1)))
 
     def _action_columns(self, values: np.ndarray) -> dict[str, np.ndarray]:
@@ -117,7 +118,7 @@ class AgentTables:
         """On a pair, every table of both agents as `point/trial/agent/table`, and in a state game how each plays."""
         if not self.seating.is_pair:
             return {}
-        tables = [(seats[0], name, values[0]) for _, seats, name, values in self._tables()]
+        tables = [(int(seats.argmax()), name, values[0]) for _, seats, name, values in self._tables()]
         tables += [(seat, "play", policy) for seat, policy in enumerate(self.arrays.get("seat.policy", ()))]
         return {
             f"{point}/{trial}/{agent}/{name}": np.array(values[lane])
@@ -130,10 +131,9 @@ class AgentTables:
         seating, rounds = self.seating, self.batch.timetable.frames
         if self.batch.framed is None or not rounds:
             return {}
-        actions = np.full((len(rounds), seating.graph.n), 255, np.uint8)
-        firsts = np.flatnonzero(np.diff(seating.agent, prepend=-1))
-        actions[:, seating.agent[firsts]] = self.arrays["seat.frames"][firsts].T
-        graph = seating.graph
+        graph, leading = seating.graph, slice(None) if seating.is_plain else firsts(seating.agent)
+        actions = np.full((len(rounds), graph.n), 255, np.uint8)
+        actions[:, seating.agent[leading]] = self.arrays["seat.frames"][leading].T
         return {
             "rounds": np.array(rounds),
             "actions": actions,
