@@ -12,7 +12,7 @@ agents:
 rounds: 1000000                   # steps
 trials: 8
 seed: 1994
-evaluate: {games: 10000, at: [], explore: false}
+evaluate: {games: 10000, at: [], explore: false, against: {learner: random}}
 measure: {headline: eval_win_decided}
 sweep:
   trained:
