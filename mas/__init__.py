@@ -8,36 +8,48 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the commands start quickly.
 _MODULES = {
     "mas.api": ("resume", "simulate"),
-    "mas.errors": ("BadInput", "RunFailed"),
+    "mas.errors": ("BadInput", "RuleFailed", "RunFailed"),
     "mas.interactive": ("start",),
     "mas.results.folder": ("read_results",),
     "mas.results.results": ("Results",),
     "mas.rules.events": ("COOPERATE", "DEFECT", "NONE", "Neighbourhood", "Option", "Outcome", "Seen", "Step"),
     "mas.rules.exploration": ("Exploration",),
     "mas.rules.games": ("GroupGame", "MatrixGame", "Move", "Relabelling", "StateGame"),
-    "mas.rules.learners": ("Learner", "ValueLearner"),
-    "mas.rules.maths": ("argmax", "exp", "log", "scratch"),
+    "mas.rules.imitation": ("Imitator",),
+    "mas.rules.learners": ("Learner", "Uniform", "ValueLearner"),
+    "mas.rules.maths": ("argmax", "exp", "log", "random_argmax", "scratch", "tanh"),
     "mas.rules.metrics": ("Metric",),
     "mas.rules.observations": ("Observation",),
     "mas.rules.parameters": (
         *("AnyRate", "Count", "Decay", "Discount", "Limits", "Linear", "Number", "Positive", "Probability"),
-        *("ProbabilityRate", "Rate", "Temperature"),
+        *("ProbabilityRate", "Rate", "Temperature", "one_of", "rate"),
     ),
     "mas.rules.shaping": ("Shaping",),
-    "mas.rules.tables": ("Setting", "Table"),
+    "mas.rules.tables": ("Setting", "Table", "even_odds", "one_cell", "per_state"),
     "mas.rules.topologies": ("Topology",),
     "mas.scenario.loading": ("load",),
     "mas.scenario.model": ("Evaluate", "Group", "Measure", "Record", "Scenario"),
+    "mas.scenario.sweep": ("Cases", "Span"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)
 
 
+def _built_in_rules() -> dict[str, type]:
+    from mas.rules.base import built_in_rules
+
+    return {rule.__name__: rule for rule in built_in_rules()}
+
+
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'mas' has no attribute '{name}'")
-    return getattr(import_module(_HOMES[name]), name)
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name == "testing":
+        return import_module("mas.testing")
+    if name[0].isupper() and name in (rules := _built_in_rules()):
+        return rules[name]
+    raise AttributeError(f"module 'mas' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted([*__all__, *_built_in_rules()])

@@ -1,5 +1,9 @@
 """What every part of a scenario has in common, and the register of kinds."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, model_validator
@@ -56,8 +60,29 @@ class Section(BaseModel):
         return handler(cls.spelled(data) if isinstance(data, dict) else data)
 
 
-FAMILIES: dict[str, dict[str, type["Rule"]]] = {}
-"""Every kind of rule, by family and name."""
+Register = dict[str, dict[str, type["Rule"]]]
+"""Kinds of rule, by family and name."""
+
+FAMILIES: Register = {}
+"""The built-in kinds, and those of the running script or notebook."""
+PLUGIN_RULES = "__mas_rules__"
+"""While a plug-in's module runs, this global collects its rules, which only its own scenario may name."""
+
+_register: ContextVar[Register] = ContextVar("register", default=FAMILIES)
+
+
+@contextmanager
+def using(register: Register) -> Iterator[None]:
+    """Looks kinds up in `register`."""
+    token = _register.set(register)
+    try:
+        yield
+    finally:
+        _register.reset(token)
+
+
+def built_in_rules() -> list[type["Rule"]]:
+    return [rule for kinds in FAMILIES.values() for rule in kinds.values() if rule.is_built_in()]
 
 
 class Rule(Section):
@@ -74,23 +99,34 @@ class Rule(Section):
             FAMILIES[family] = {}
         if kind:
             known = FAMILIES[cls.family].get(plain(kind))
-            if known and known.__module__.startswith("mas.rules."):
+            if known and known.is_built_in():
                 raise BadInput(f'the {cls.family} "{kind}" is built in; give {cls.__name__} another kind')
-            FAMILIES[cls.family][plain(kind)] = cls
+            if (own := getattr(sys.modules.get(cls.__module__), PLUGIN_RULES, None)) is not None:
+                own.append(cls)
+            else:
+                FAMILIES[cls.family][plain(kind)] = cls
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("mas.rules.")
 
     @classmethod
     def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
-        if Rule not in cls.__bases__ or isinstance(data, Rule):
+        """A family reads a kind's name or class, alone or in a mapping with its parameters."""
+        if Rule not in cls.__bases__ or isinstance(data, cls):
             return super().read(data, handler)
-        kinds = FAMILIES[cls.family]
+        if isinstance(data, Rule):
+            raise BadInput(f"must be of the family {cls.family}, but {type(data).__name__} is of {data.family}")
+        kinds = _register.get()[cls.family]
         parameters = dict(data) if isinstance(data, dict) else {"kind": data}
         key = next((key for key in parameters if plain(key) == "kind"), None)
         if key is None:
             raise BadInput(f"needs a kind; choose from {', '.join(kinds)}")
         kind = parameters.pop(key)
-        if plain(kind) not in kinds:
+        is_class = isinstance(kind, type) and issubclass(kind, cls) and kind is not cls
+        if not is_class and plain(kind) not in kinds:
             raise BadInput(f'is the unknown {cls.family} "{kind}"; {suggestion(kind, kinds)}', [key])
-        return kinds[plain(kind)].model_validate(parameters)  # type: ignore[return-value]
+        return (kind if is_class else kinds[plain(kind)]).model_validate(parameters)
 
     @classmethod
     def defines(cls, method: str) -> bool:

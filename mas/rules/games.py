@@ -1,9 +1,11 @@
 """The three forms that a game can take."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from mas.rules.base import Rule
+from mas.errors import BadInput, suggestion
+from mas.rules.base import Rule, plain
 from mas.rules.events import Neighbourhood
 from mas.rules.parameters import Probability
 
@@ -16,6 +18,14 @@ class Game(Rule, family="game"):
 
     def action_names(self) -> Sequence[str]:
         return ("C", "D")
+
+    def action_number(self, name: str) -> int:
+        """The place of an action's name, as spelled or else in any letter case."""
+        names = list(self.action_names())
+        numbers = {plain(known): number for number, known in enumerate(names)}
+        if plain(name) not in numbers:
+            raise BadInput(f'names the unknown action "{name}"; {suggestion(name, names)}')
+        return names.index(name) if name in names else numbers[plain(name)]
 
 
 class MatrixGame(Game):
@@ -35,7 +45,14 @@ class MatrixGame(Game):
         """Payoffs by [player][own action][the other's action]."""
         actions = range(len(self.action_names()))
         sides = (self.payoff, self.second_payoff)
-        return [[[float(side(mine, theirs)) for theirs in actions] for mine in actions] for side in sides]
+        return [[[self._entry(side, mine, theirs) for theirs in actions] for mine in actions] for side in sides]
+
+    def _entry(self, side: Callable[[int, int], Any], mine: int, theirs: int) -> float:
+        payoff = side(mine, theirs)
+        if not hasattr(payoff, "__float__") or not math.isfinite(payoff):
+            call = f"{type(self).__name__}.{side.__name__}({mine}, {theirs})"
+            raise BadInput(f"needs finite payoffs, but {call} gave {payoff}", ["game"])
+        return float(payoff)
 
 
 class GroupGame(Game):

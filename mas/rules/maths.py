@@ -50,6 +50,23 @@ def argmax(values: Any) -> int:
     return best
 
 
+def random_argmax(values: Any, draw: float) -> int:
+    """A position of the highest value. A `draw` in [0, 1) picks among equals."""
+    best, ties = max(values), 0
+    for position in range(len(values)):
+        ties += values[position] == best
+    chosen, to_pass = 0, int(draw * ties)
+    for position in range(len(values)):
+        chosen = position if values[position] == best and to_pass == 0 else chosen
+        to_pass -= values[position] == best
+    return chosen
+
+
+def tanh(x: float) -> float:
+    """The hyperbolic tangent, to within about 10^-15."""
+    return 1 - 2 / (exp(2 * x) + 1)
+
+
 def scratch(rows: int, columns: int) -> Any:
     """A table of zeros that lasts for one call. Each size must be a constant, an integer parameter or a `len`."""
     return np.zeros((rows, columns))

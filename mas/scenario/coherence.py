@@ -2,8 +2,7 @@
 
 import math
 
-from mas.errors import BadInput, suggestion
-from mas.rules.base import plain
+from mas.errors import BadInput
 from mas.rules.games import GroupGame, MatrixGame, StateGame
 from mas.rules.observations import NoObservation
 from mas.scenario.messages import under
@@ -32,14 +31,10 @@ def first_action_odds(scenario: Scenario, group: Group) -> list[float] | None:
     if group.first_action == "random":
         return [1 / len(names)] * len(names)
     odds = {group.first_action: 1.0} if isinstance(group.first_action, str) else group.first_action
-    numbers = {plain(name): number for number, name in enumerate(names)}
     result = [0.0] * len(names)
-    for name, probability in odds.items():
-        if plain(name) not in numbers:
-            raise BadInput(
-                f'names the unknown action "{name}"; {suggestion(name, [*names, "random"])}', ["first_action"]
-            )
-        result[numbers[plain(name)]] = probability
+    with under("first_action"):
+        for name, probability in odds.items():
+            result[scenario.game.action_number(name)] += probability
     if not math.isclose(sum(result), 1):
         raise BadInput(f"must add up to 1, but adds up to {sum(result):g}", ["first_action"])
     return result

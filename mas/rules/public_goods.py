@@ -1,0 +1,39 @@
+"""The public goods game on neighbourhoods."""
+
+from typing import Annotated, Literal
+
+from mas.rules.events import COOPERATE, Neighbourhood
+from mas.rules.games import GroupGame
+from mas.rules.parameters import Number, Positive, one_of
+
+LONER = 2
+
+
+class PublicGoods(GroupGame, kind="public_goods"):
+    """In each neighbourhood cooperators pay into a pot, which grows by r and is shared among all who take part."""
+
+    r: Positive
+    """The factor by which the pot grows."""
+    cost: Positive = 1.0
+    """What a cooperator pays."""
+    cost_per: Annotated[Literal["game", "player"], one_of("game", "player")] = "game"
+    """It pays the cost in each of its games, or spreads it over them (Santos, Santos and Pacheco 2008)."""
+    loners: bool = False
+    """Adds the action L, which stays out (Hauert and others 2002). A player left alone counts as a loner."""
+    loner_payoff: Number = 1.0
+    """For each game."""
+
+    def action_names(self) -> tuple[str, ...]:
+        return ("C", "D", "L") if self.loners else ("C", "D")
+
+    def takes_part(self, action: int) -> bool:
+        return not self.loners or action != LONER
+
+    def stake(self, action: int, games: int) -> float:
+        due = self.cost / games if self.cost_per == "player" else self.cost
+        return due if action == COOPERATE else 0.0
+
+    def payoff(self, action: int, stake: float, group: Neighbourhood) -> float:
+        if self.loners and (action == LONER or group.players == 1):
+            return self.loner_payoff
+        return self.r * group.pot / group.players - stake
