@@ -35,6 +35,11 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)
 
 
+def is_for_rules(name: str) -> bool:
+    """Whether a compiled method may use this name of the package."""
+    return _HOMES.get(name, "").startswith("mas.rules.")
+
+
 def _built_in_rules() -> dict[str, type]:
     from mas.rules.base import built_in_rules
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from inspect import getattr_static
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, model_validator
@@ -126,7 +127,11 @@ class Rule(Section):
         is_class = isinstance(kind, type) and issubclass(kind, cls) and kind is not cls
         if not is_class and plain(kind) not in kinds:
             raise BadInput(f'is the unknown {cls.family} "{kind}"; {suggestion(kind, kinds)}', [key])
-        return (kind if is_class else kinds[plain(kind)]).model_validate(parameters)
+        return (kind if is_class else kinds[plain(kind)]).model_validate(parameters)  # type: ignore[return-value]
+
+    @classmethod
+    def is_static(cls, method: str) -> bool:
+        return isinstance(getattr_static(cls, method), staticmethod)
 
     @classmethod
     def defines(cls, method: str) -> bool:

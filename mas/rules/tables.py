@@ -2,7 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from mas.errors import BadInput
 
 
 class Setting(NamedTuple):
@@ -25,6 +30,22 @@ class Table:
 
     shape: Callable[[Any, Setting], tuple[int, int]] = lambda _, setting: (setting.states, setting.actions)
     initial: float | Callable[[Any, Setting], Any] = 0.0
+
+    def check(self, name: str, learner: Any, setting: Setting) -> None:
+        """Raises `BadInput` unless the shape and the first values are usable."""
+        shape = self.shape(learner, setting) if callable(self.shape) else None
+        sizes = shape if isinstance(shape, tuple | list) else ()
+        if len(sizes) != 2 or not all(isinstance(size, Integral) and size > 0 for size in sizes):
+            wanted = "a function of the learner and the setting that gives (rows, columns)"
+            raise BadInput(f"has a table {name} whose shape must be {wanted}, but is {shape or self.shape}")
+        values = self.initial(learner, setting) if callable(self.initial) else self.initial
+        try:
+            usable = hasattr(values, "uniform") or np.isfinite(np.broadcast_to(np.asarray(values, float), sizes)).all()
+        except (TypeError, ValueError):
+            usable = False
+        if not usable:
+            wanted = f"finite numbers that fit {sizes[0]} rows and {sizes[1]} columns"
+            raise BadInput(f"has a table {name} whose first values must be {wanted}, but are {values!r:.60}")
 
     if TYPE_CHECKING:
         # Within a compiled method, the attribute is the agent's own table.

@@ -1,10 +1,13 @@
 """Refuses parts of a scenario that are each valid but make no sense together. None of this needs the graph."""
 
 import math
+from collections.abc import Iterator
 
 from mas.errors import BadInput
+from mas.rules.base import Rule
 from mas.rules.games import GroupGame, MatrixGame, StateGame
 from mas.rules.observations import NoObservation
+from mas.scenario.contracts import check_contract
 from mas.scenario.messages import under
 from mas.scenario.model import Group, Scenario
 
@@ -12,6 +15,9 @@ MAX_ACTIONS = 100
 
 
 def check_coherence(scenario: Scenario) -> None:
+    for path, rule in rules_of(scenario):
+        with under(*path):
+            check_contract(type(rule))
     _check_game(scenario)
     _check_measure(scenario)
     for name, group in scenario.agents.items():
@@ -21,6 +27,14 @@ def check_coherence(scenario: Scenario) -> None:
             first_action_odds(scenario, group)
     if len(rest := [name for name, group in scenario.agents.items() if group.takes_the_rest]) > 1:
         raise BadInput(f"overlaps with {rest[0]}: give all groups but one nodes, share or hubs", ["agents", rest[1]])
+
+
+def rules_of(scenario: Scenario) -> Iterator[tuple[tuple[str, ...], Rule]]:
+    """Each rule, after its path."""
+    yield from ((("game",), scenario.game), (("topology",), scenario.topology))
+    yield from ((("measure", "metrics"), metric) for metric in scenario.measure.metrics)
+    for name, group in scenario.agents.items():
+        yield from ((("agents", name, key), part) for key, part in vars(group).items() if isinstance(part, Rule))
 
 
 def first_action_odds(scenario: Scenario, group: Group) -> list[float] | None:
@@ -43,6 +57,8 @@ def first_action_odds(scenario: Scenario, group: Group) -> list[float] | None:
 def _check_game(scenario: Scenario) -> None:
     game, schedule = scenario.game, scenario.schedule
     names = game.action_names()
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise BadInput(f"needs a list of words from action_names, but got {names!r:.60}", ["game"])
     if not 2 <= len(set(names)) == len(names) <= MAX_ACTIONS:
         raise BadInput(f"needs 2 to {MAX_ACTIONS} actions with different names, but has {list(names)}", ["game"])
     if isinstance(game, StateGame):
@@ -107,5 +123,9 @@ def _check_senses(scenario: Scenario, group: Group) -> None:
         raise BadInput(f"{problem}; use mutual_cooperation", ["shaping"])
     if isinstance(game, StateGame) and not isinstance(observation, NoObservation):
         raise BadInput(f"cannot be set: in {game.kind} a player's state is the game's", ["observation"])
+    if observation.needs_all_neighbours and observation.is_built_in() and game.action_names()[0] != "C":
+        raise BadInput(
+            f"{observation.kind} counts the action C, which {game.kind} does not start with", ["observation"]
+        )
     if observation.needs_all_neighbours and (schedule == "async" or group.learner.per_neighbour):
         raise BadInput(f"{observation.kind} needs all neighbours to be played at once, as under sync", ["observation"])

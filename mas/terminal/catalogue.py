@@ -1,6 +1,6 @@
 """What `--list` prints."""
 
-from mas.rules.base import FAMILIES, Rule
+from mas.rules.base import FAMILIES, Register, Rule
 from mas.scenario.loading import shipped
 from mas.scenario.paths import to_data
 from mas.scenario.yaml_text import Document, dump
@@ -18,11 +18,11 @@ def _parameters(rule: type[Rule]) -> str:
     return ", ".join(required + optional)
 
 
-def print_catalogue() -> None:
+def print_catalogue(register: Register = FAMILIES) -> None:
     say("Scenarios (run one by name, or copy it with --show NAME)", "bold")
     documents = {name: Document(path.read_text(encoding="utf-8"), name) for name, path in shipped().items()}
     print_rows((name, document.data["description"]) for name, document in documents.items())
-    for family, kinds in sorted(FAMILIES.items()):
+    for family, kinds in sorted(register.items()):
         if kinds:
             say()
             say(f"Kinds of {family}", "bold")

@@ -1,7 +1,6 @@
-"""Compiles a kernel, keeps it on disk, and explains a rule that cannot be compiled."""
+"""Compiles a kernel and keeps it on disk, or runs it as Python."""
 
 import os
-import re
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cache, partial
@@ -13,22 +12,17 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from mas.engine.native.explanation import UNCOMPILED, explained
 from mas.engine.native.fragments import OPTIONS
 from mas.engine.native.memory import field_table, struct_at
 from mas.engine.native.translation import Translator, digest_of
-from mas.errors import BadInput
-
-UNCOMPILED = "MAS_UNCOMPILED"
+from mas.errors import RuleFailed
+from mas.scenario.user_code import blame
 
 Kernel = Callable[[Any, int, int, int], Any]
 """Takes a dataclass of flat arrays, and three integers."""
 
 _ENGINE = Path(__file__).parents[1]
-_ALLOWED = (
-    "A compiled method may use numbers, tuples, if, for over a range, while, math, its own parameters, tables and "
-    "methods, and plain helper functions. A table takes [row, column] and [row]; a row takes [column], len, max, min, "
-    f"sum and mas.argmax. Lists, dicts and new arrays are not allowed. To debug it as Python, set {UNCOMPILED}=1."
-)
 
 _body: Any
 _struct_at: Any
@@ -56,8 +50,24 @@ _entries: dict[str, Any] = {}
 
 def compile_kernel(kernel: Kernel, struct: type) -> Callable[[Any], Callable[[int, int, int], None]]:
     """Returns a function that ties the kernel to one instance of `struct`."""
-    if os.environ.get(UNCOMPILED, "0") != "0":
-        return lambda memory: partial(kernel, _with_python_numbers(memory))
+    compiled = cache(partial(_compile, kernel, struct))
+
+    def tie(memory: Any) -> Callable[[int, int, int], None]:
+        if _is_uncompiled():
+            return partial(_call, kernel, _with_python_numbers(memory), [])
+        arrays: list[Any] = []
+        return partial(_call, compiled(), field_table(memory, arrays), arrays)
+
+    if not _is_uncompiled():
+        compiled()
+    return tie
+
+
+def _is_uncompiled() -> bool:
+    return os.environ.get(UNCOMPILED, "0") not in ("", "0")
+
+
+def _compile(kernel: Kernel, struct: type) -> Any:
     body, body_digest = Translator().translate(kernel, [])
     digest = digest_of(body_digest, _support_digest(struct))
     if digest not in _entries:
@@ -67,15 +77,17 @@ def compile_kernel(kernel: Kernel, struct: type) -> Callable[[Any], Callable[[in
         try:
             _entries[digest] = numba.njit("void(int64, int64, int64, int64)", cache=True, nogil=True, **OPTIONS)(entry)
         except (NumbaError, UnsupportedBytecodeError) as error:
-            raise _explained(error) from error
-    return partial(_tie, _entries[digest])
+            raise explained(error) from error
+    return _entries[digest]
 
 
-def _tie(entry: Any, memory: Any) -> Callable[[int, int, int], None]:
-    arrays: list[Any] = []
-    call = partial(entry, field_table(memory, arrays))
-    call.keep_alive = arrays  # type: ignore[attr-defined]
-    return call
+def _call(kernel: Any, memory: Any, keep_alive: list[Any], first: int, second: int, third: int) -> None:
+    try:
+        kernel(memory, first, second, third)
+    except Exception as error:
+        what = blame(error) or f"{type(error).__name__}: {error}".removesuffix(": ")
+        advice = "" if _is_uncompiled() else f" To find the line, set {UNCOMPILED}=1 and use the placement local."
+        raise RuleFailed(f"A rule failed in or after round {max(first, 1):,}: {what}.{advice}") from error
 
 
 def _with_python_numbers(memory: Any) -> Any:
@@ -84,16 +96,3 @@ def _with_python_numbers(memory: Any) -> Any:
     views = {name: value.reshape(-1).data for name, value in values.items() if isinstance(value, np.ndarray)}
     nested = {name: list(map(_with_python_numbers, value)) for name, value in values.items() if isinstance(value, list)}
     return replace(memory, **views, **nested)
-
-
-def _explained(error: Exception) -> BadInput:
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    places = re.findall(r'File "([^"]+)", line (\d+)', text)
-    theirs = [(file, line) for file, line in places if not Path(file).resolve().is_relative_to(_ENGINE)]
-    place = f"{Path(theirs[0][0]).resolve()}:{theirs[0][1]}: " if theirs else ""
-    cause = re.search(
-        r"(Untyped global|Unknown attribute|NameError|NRT required|Cannot unify|Use of unsupported).*", text
-    )
-    mismatch = re.findall(r">>> (.*)", text)
-    reason = cause[0] if cause else f"nothing fits {mismatch[-1]}" if mismatch else text.strip().splitlines()[-1]
-    return BadInput(f"{place}this rule cannot be compiled: {reason}\n{_ALLOWED}")

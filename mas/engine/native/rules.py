@@ -10,7 +10,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, overload_method, register_model
 
 from mas.engine.layout import Binding
-from mas.engine.native.fragments import METHOD_OPTIONS
+from mas.engine.native.fragments import METHOD_OPTIONS, Fragment
 from mas.engine.native.memory import LONG, load_field
 from mas.engine.native.tables import Entries, Row, Table, make_view
 
@@ -50,7 +50,8 @@ def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[...
     own_class = type(binding.rule.__name__, (_Self,), {})
     register_model(own_class)(_SelfModel)
     for name, method in methods.items():
-        overload_method(own_class, name, jit_options=METHOD_OPTIONS, strict=False)(_always(method))
+        body = _without_self(Fragment(method, inlined=True)) if binding.rule.is_static(name) else method
+        overload_method(own_class, name, jit_options=METHOD_OPTIONS, strict=False)(_always(body))
     kind = own_class(f"{binding.rule.__name__}({digest})", attributes)
 
     @intrinsic
@@ -82,3 +83,11 @@ def _always(method: Callable[..., Any]) -> Callable[..., Any]:
         return method
 
     return choose
+
+
+def _without_self(function: Any) -> Callable[..., Any]:
+    def method(self: Any, *arguments: Any) -> Any:
+        return function(*arguments)
+
+    method.__qualname__ = f"static_{function.py_func.__qualname__}"
+    return method

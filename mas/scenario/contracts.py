@@ -1,0 +1,63 @@
+"""Checks that a user's rule has the methods that its family will call."""
+
+import dis
+import inspect
+from difflib import get_close_matches
+from itertools import pairwise
+from types import FunctionType
+
+from mas.errors import BadInput
+from mas.rules.base import Rule
+from mas.scenario.user_code import names_in
+
+_ALTERNATIVES = ("act",)
+"""A learner may define `probability` or have a table `q` instead."""
+
+
+def check_contract(rule: type[Rule]) -> None:
+    if rule.is_built_in():
+        return
+    parents = [parent for parent in reversed(rule.__mro__) if issubclass(parent, Rule) and parent is not Rule]
+    expected = _methods([parent for parent in parents if parent.is_built_in()])
+    own = _methods([parent for parent in parents if not parent.is_built_in()])
+    inherited = [name for name in expected if name not in own]
+    called = {name for method in own.values() for name in names_in(method.__code__)}
+    for name, method in own.items():
+        where = f"{rule.__name__}.{name} at {method.__code__.co_filename}:{method.__code__.co_firstlineno}"
+        if name in expected:
+            _check_override(where, method, expected[name])
+        elif name not in called and (meant := get_close_matches(name, inherited, n=1, cutoff=0.8)):
+            raise BadInput(f'would never call {where}; did you mean "{meant[0]}"?')
+    for name in inherited:
+        is_missing = expected[name].__code__.co_names == ("NotImplementedError",)
+        if is_missing and name not in _ALTERNATIVES:
+            raise BadInput(f"is a {rule.__name__}, which must define {_heading(expected[name])}")
+
+
+def _methods(classes: list[type[Rule]]) -> dict[str, FunctionType]:
+    members = {name: value for scope in classes for name, value in vars(scope).items()}
+    return {name: value for name, value in members.items() if isinstance(value, FunctionType) and name[0] != "_"}
+
+
+def _heading(method: FunctionType) -> str:
+    return f"{method.__name__}({', '.join(inspect.signature(method).parameters)})"
+
+
+def _check_override(where: str, method: FunctionType, original: FunctionType) -> None:
+    try:
+        inspect.signature(method).bind(*range(original.__code__.co_argcount))
+    except TypeError:
+        raise BadInput(f"needs {_heading(original)}, but {where} is {_heading(method)}") from None
+    if original.__annotations__.get("return") is not None and _returns_nothing(method):
+        raise BadInput(f"needs a result from {where}, which returns nothing")
+
+
+def _returns_nothing(method: FunctionType) -> bool:
+    steps = list(dis.get_instructions(method))
+    results = [
+        step if step.opname == "RETURN_CONST" else before
+        for before, step in pairwise(steps)
+        if step.opname in ("RETURN_VALUE", "RETURN_CONST")
+    ]
+    is_none = [step.opname.endswith("_CONST") and step.argval is None for step in results]
+    return bool(results) and all(is_none) and not inspect.isgeneratorfunction(method)
