@@ -1,4 +1,4 @@
-"""A rule's `self` under MAS_UNCOMPILED. It allows what compiled code allows, so that a debugger meets the same faults."""
+"""A rule's `self` under MAS_UNCOMPILED. It allows only what compiled code does, so a debugger meets its faults."""
 
 from functools import lru_cache
 from typing import Any

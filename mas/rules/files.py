@@ -20,4 +20,13 @@ def relative_to(folder: Path) -> Iterator[None]:
         _folder.reset(token)
 
 
-FilePath = Annotated[Path, AfterValidator(lambda path: (_folder.get() / path.expanduser()).resolve())]
+def find_file(path: Path) -> Path:
+    """Beside the scenario, or else in the working folder, as for a path given with --set."""
+    folder, path = _folder.get(), path.expanduser()
+    package = Path(__file__).resolve().parents[1]
+    is_shipped = folder in (package / "shipped", package.parent / "scenarios")
+    is_beside = (folder / path).exists() or not (is_shipped or path.exists())
+    return (folder / path if is_beside else path).resolve()
+
+
+FilePath = Annotated[Path, AfterValidator(find_file)]

@@ -60,10 +60,7 @@ def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[...
             def field(name: str) -> Any:
                 return load_field(context, builder, cohort_kind, arguments[0], name)
 
-            parts = [
-                context.get_constant_generic(builder, types.unliteral(attributes[name]), value)
-                for name, value in binding.constants
-            ]
+            parts = [_constant(context, builder, attributes[name], value) for name, value in binding.constants]
             for _, dimensions, grid in binding.parameters:
                 view = make_view(builder, grid, field("parameters"), field("width"), arguments[2])
                 entries = Entries(context, builder, Table(grid, "parameters"), view)
@@ -75,6 +72,12 @@ def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[...
         return kind(cohort_kind, types.int64, types.int64), generate
 
     return make
+
+
+def _constant(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.StringLiteral):
+        return context.get_dummy_value()  # The word is in the type.
+    return context.get_constant_generic(builder, types.unliteral(kind), value)
 
 
 def _always(method: Callable[..., Any]) -> Callable[..., Any]:
