@@ -91,10 +91,12 @@ class Rule(Section):
 
     family: ClassVar[str]
     kind: ClassVar[str] = ""
+    is_from_plugin: ClassVar[bool] = False
 
     def __init_subclass__(cls, kind: str = "", family: str = "") -> None:
         super().__init_subclass__()
-        cls.kind = kind
+        collected: Any = getattr(sys.modules.get(cls.__module__), PLUGIN_RULES, None)
+        cls.kind, cls.is_from_plugin = kind, collected is not None
         if family:
             cls.family = family
             FAMILIES[family] = {}
@@ -102,8 +104,8 @@ class Rule(Section):
             known = FAMILIES[cls.family].get(plain(kind))
             if known and known.is_built_in():
                 raise BadInput(f'the {cls.family} "{kind}" is built in; give {cls.__name__} another kind')
-            if (own := getattr(sys.modules.get(cls.__module__), PLUGIN_RULES, None)) is not None:
-                own.append(cls)
+            if cls.is_from_plugin:
+                collected.append(cls)
             else:
                 FAMILIES[cls.family][plain(kind)] = cls
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 from numba.core.errors import TypingError
 
@@ -53,7 +54,7 @@ def placing_faults(code: CodeType) -> Iterator[None]:
         yield
     except Exception as error:
         stages = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
-        places = [getattr(stage, "__dict__", {}).get("loc") for stage in (*stages, error)]
+        places: list[Any] = [getattr(stage, "__dict__", {}).get("loc") for stage in (*stages, error)]
         lines = [place.line for place in places if getattr(place, "filename", None) == code.co_filename]
         line = lines[-1] if lines else code.co_firstlineno
         raise TypingError(f'{error}\nFile "{code.co_filename}", line {line}') from error
@@ -63,8 +64,8 @@ def explained(error: Exception) -> BadInput:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     causes = (found.expand(words) for pattern, words in _CAUSES if (found := re.search(pattern, text, re.MULTILINE)))
     cause = next(causes, None) or next((line for line in text.splitlines() if line and "pipeline" not in line), "")
-    found = re.findall(r'(?:File "|Raised from )([^"\n]+?)(?:", line | \()(\d+)', text)
-    places = [(file, int(line)) for file, line in found]
+    mentions = re.findall(r'(?:File "|Raised from )([^"\n]+?)(?:", line | \()(\d+)', text)
+    places = [(file, int(line)) for file, line in mentions]
     # The innermost failure comes first.
     for file, line in places:
         if is_users_file(file):
