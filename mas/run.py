@@ -1,9 +1,11 @@
 """`python -m mas.run`: parse, call, print."""
 
+import os
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,34 +15,43 @@ from mas.terminal.exits import exit_statuses
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
+def _option(metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning)
+
+
+def _flag(name: str, meaning: str) -> Any:
+    return typer.Option(name, help=meaning)
+
+
 @app.command(no_args_is_help=True)
 def main(
     scenario: Annotated[str | None, typer.Argument(help="A YAML file, or the name of a shipped scenario.")] = None,
-    overrides: Annotated[
-        list[str] | None, typer.Option("--set", metavar="PATH=VALUE", help="Replace a value, as in trials=50.")
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The result folder. Default: a new one in results/.")
-    ] = None,
-    placement: Annotated[
-        str | None, typer.Option(metavar="NAME", help="auto, per-agent, shards, trials or local.")
-    ] = None,
-    actors: Annotated[
-        int | None, typer.Option(metavar="N", help="How many actors. Default: one for each core.")
-    ] = None,
-    address: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="A Ray cluster to run on.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="Validate and print the plan, without running.")] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", help="Show no progress.")] = False,
-    list_all: Annotated[bool, typer.Option("--list", help="List the shipped scenarios and every kind.")] = False,
-    show: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Print a shipped scenario, to copy and edit.")
-    ] = None,
+    overrides: Annotated[list[str] | None, _option("PATH=VALUE", "Replace a value, as in trials=50.", "--set")] = None,
+    out: Annotated[Path | None, _option("DIR", "The result folder. Default: a new one in results/.")] = None,
+    placement: Annotated[str | None, _option("NAME", "auto, per-agent, shards, trials or local.")] = None,
+    actors: Annotated[int | None, _option("N", "How many actors. Default: one for each free core.")] = None,
+    address: Annotated[str | None, _option("HOST:PORT", "A Ray cluster to run on, or auto for this node's.")] = None,
+    checkpoint_every: Annotated[float | None, _option("SECONDS", "Default: about once a minute.")] = None,
+    resume: Annotated[Path | None, _option("DIR", "Finish the run in this result folder.")] = None,
+    check: Annotated[bool, _flag("--check", "Validate and print the plan, without running.")] = False,
+    no_report: Annotated[bool, _flag("--no-report", "Write the tables, but no report or figures.")] = False,
+    quiet: Annotated[bool, _flag("--quiet", "Show no progress.")] = False,
+    list_all: Annotated[bool, _flag("--list", "List the shipped scenarios and every kind.")] = False,
+    show: Annotated[str | None, _option("NAME", "Print a shipped scenario, to copy and edit.")] = None,
 ) -> None:
     """Runs a scenario, prints a summary and writes a result folder."""
     started = time.perf_counter()
+    # Nothing here multiplies matrices, and idle BLAS threads spin in every process that Ray starts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with exit_statuses():
+        from mas.cluster.options import Options
         from mas.scenario.loading import find, load, read_overrides
 
+        options = Options(placement, actors, address, checkpoint_every, not no_report, started=started)
+        if resume and (scenario or overrides or out or check):
+            raise BadInput(
+                "--resume goes on with the folder's own scenario: it takes no other, --set, --out or --check"
+            )
         if show:
             sys.stdout.write(find(show).read_text(encoding="utf-8"))
             return
@@ -50,24 +61,25 @@ def main(
 
             print_catalogue()
             return
-        if loaded is None:
+        if not (loaded or resume):
             raise BadInput("name a scenario, as in python -m mas.run ipd_triangle; --list shows the shipped ones")
 
         from mas import api
-        from mas.results import folder
+        from mas.results.folder import check_free, read_run
         from mas.terminal.plan import print_plan
-
-        if out:
-            folder.check_free(out)
-        study, placed = api.plan(loaded, placement, actors)
-        if check:
-            print_plan(study, placed)
-            return
-
         from mas.terminal.progress import progress_bar
 
-        with progress_bar(loaded.name, quiet) as progress:
-            results = api.carry_out(study, placed, address, folder.claim(out, loaded.name), progress, started)
+        if loaded and check:
+            if out:
+                check_free(out)
+            print_plan(*api.plan(loaded, placement, actors, address))
+            return
+        if loaded:
+            with progress_bar(loaded.name, quiet) as progress:
+                results = api.run(loaded, replace(options, progress=progress), out)
+        elif resume:
+            with progress_bar(read_run(resume)["name"], quiet) as progress:
+                results = api.go_on(resume, replace(options, progress=progress))
 
         from mas.terminal.summary import print_summary
 

@@ -6,18 +6,26 @@ each other. A port is open just until the expected peers have proved that they k
 bytes, never pickles.
 """
 
+import hmac
+import secrets
 import socket
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client, Connection, Listener
+from io import BufferedReader
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 Address = tuple[str, int]
 
 SMALL_MESSAGE = 16_000
 """Bytes. A few of these always fit the socket's buffer, so sending one cannot wait on a peer that is sending too."""
+GREETING_SECONDS = 20.0
+CALLER_SECONDS = 600.0
+"""A peer calls only once it has been sent its part of the graph. The coordinator notices a dead one much sooner."""
+# The peer's kernel answers these probes, so they tell a broken network from a slow step.
+_KEEPALIVE = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 6}
 
 
 class PeerLost(ConnectionError):
@@ -27,50 +35,103 @@ class PeerLost(ConnectionError):
 class SocketLinks:
     def __init__(self, host: str, secret: bytes) -> None:
         self._secret = secret
-        self._listener = Listener((host, 0), "AF_INET", backlog=1024, authkey=secret)
-        self._connections: dict[int, Connection] = {}
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        self._listener = socket.create_server((host, 0), family=family, backlog=1024)
+        self._callers: SimpleQueue[tuple[int, socket.socket]] = SimpleQueue()
+        self._sockets: dict[int, socket.socket] = {}
+        self._readers: dict[int, BufferedReader] = {}
         self._sender = ThreadPoolExecutor(1024)
         self._sending: dict[int, Future[None]] = {}
-        self.address: Address = self._listener.address
+        self.address: Address = self._listener.getsockname()[:2]
+        Thread(target=self._answer, daemon=True).start()
+
+    def _proof(self, challenge: bytes, name: bytes) -> bytes:
+        return name + hmac.digest(self._secret, challenge + name, "sha256")
+
+    def _answer(self) -> None:
+        """Each caller gets a thread, so that one who says nothing keeps nobody waiting."""
+        with suppress(OSError):
+            while True:
+                with suppress(ConnectionError):
+                    Thread(target=self._greet, args=[self._listener.accept()[0]], daemon=True).start()
+
+    def _greet(self, caller: socket.socket) -> None:
+        challenge = secrets.token_bytes(32)
+        with suppress(OSError):
+            caller.settimeout(GREETING_SECONDS)
+            caller.sendall(challenge)
+            reply = _exactly(caller, 36)
+            if hmac.compare_digest(reply, self._proof(challenge, reply[:4])):
+                self._callers.put((int.from_bytes(reply[:4]), caller))
+                return
+        caller.close()
 
     def connect(self, index: int, peers: Iterable[int], addresses: Mapping[int, Address]) -> None:
-        """Calls the peers numbered below `index`, and answers the others."""
+        """Calls the peers numbered below `index`, and waits for the others to call."""
         peers = sorted(peers)
-        for peer in peers:
-            if peer < index:
-                self._connections[peer] = _without_delay(Client(addresses[peer], authkey=self._secret))
-                self._connections[peer].send_bytes(index.to_bytes(4))
-        while len(self._connections) < len(peers):
-            with suppress(AuthenticationError, EOFError, ConnectionError):
-                connection = _without_delay(self._listener.accept())
-                self._connections[int.from_bytes(connection.recv_bytes(4))] = connection
-        self._listener.close()
+        for peer in (peer for peer in peers if peer < index):
+            try:
+                link = socket.create_connection(addresses[peer], GREETING_SECONDS)
+                link.sendall(self._proof(_exactly(link, 32), index.to_bytes(4)))
+            except OSError as error:
+                host, port = addresses[peer]
+                raise PeerLost(f"actor {index} cannot reach actor {peer} at {host}:{port} ({error})") from error
+            self._keep(peer, link)
+        try:
+            while len(self._sockets) < len(peers):
+                self._keep(*self._callers.get(timeout=CALLER_SECONDS))
+        except Empty:
+            raise PeerLost(f"actor {min(set(peers) - set(self._sockets))} never called actor {index}") from None
+        _hang_up(self._listener)
+
+    def _keep(self, peer: int, link: socket.socket) -> None:
+        link.settimeout(None)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name in _KEEPALIVE.keys() & vars(socket).keys():
+            link.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), _KEEPALIVE[name])
+        # Through the descriptor, since a socket's own file object reads by way of Python code.
+        self._sockets[peer], self._readers[peer] = link, open(link.fileno(), "rb", closefd=False)  # noqa: SIM115
 
     def send(self, peer: int, message: Any) -> None:
+        framed = len(message).to_bytes(8) + message
         try:
             if peer in self._sending:
                 self._sending.pop(peer).result()
             if len(message) <= SMALL_MESSAGE:
-                self._connections[peer].send_bytes(message)
+                self._sockets[peer].sendall(framed)
             else:
-                self._sending[peer] = self._sender.submit(self._connections[peer].send_bytes, message)
+                self._sending[peer] = self._sender.submit(self._sockets[peer].sendall, framed)
         except OSError as error:
-            raise PeerLost(f"lost the link to actor {peer}") from error
+            raise PeerLost(f"the link to actor {peer} broke") from error
 
     def receive(self, peer: int) -> bytes:
+        read = self._readers[peer].read
         try:
-            return self._connections[peer].recv_bytes()
-        except (EOFError, OSError) as error:
-            raise PeerLost(f"lost the link to actor {peer}") from error
+            size = int.from_bytes(header := read(8))
+            if len(header) == 8 and len(message := read(size)) == size:
+                return message
+        except OSError as error:
+            raise PeerLost(f"the link to actor {peer} broke") from error
+        raise PeerLost(f"actor {peer} hung up")
 
     def close(self) -> None:
         self._sender.shutdown(wait=False)
-        self._listener.close()
-        for connection in self._connections.values():
-            connection.close()
+        for link in (self._listener, *self._sockets.values()):
+            _hang_up(link)
 
 
-def _without_delay(connection: Any) -> Any:
-    with socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate:
-        duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return connection
+def _exactly(link: socket.socket, size: int) -> bytes:
+    received = b""
+    while len(received) < size:
+        if not (more := link.recv(size - len(received))):
+            raise ConnectionError("it hung up")
+        received += more
+    return received
+
+
+def _hang_up(link: socket.socket) -> None:
+    # Closing alone would not wake a thread that waits on it.
+    with suppress(OSError):
+        link.shutdown(socket.SHUT_RDWR)
+    link.close()

@@ -1,15 +1,21 @@
-"""Starting and stopping Ray."""
+"""Starting, joining and stopping Ray."""
 
 import logging
 import os
 import secrets
+import shutil
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
+from unittest.mock import patch
+
+import psutil
+
+from mas.errors import BadInput, RunFailed
 
 # Ray reads these once, when it is imported. The last keeps it from looking up this machine's address by way of a public
 # DNS server: an embedded cluster then stays on loopback, and on a real one the coordinator takes its node's address.
@@ -34,14 +40,25 @@ def ray_is_running() -> bool:
 
 
 @contextmanager
+def ray_session(address: str | None) -> Iterator[None]:
+    """Uses the caller's Ray if there is one. Otherwise joins `address`, or embeds a cluster for the duration."""
+    if ray_is_running():
+        if address not in (None, "auto", joined := sys.modules["ray"].get_runtime_context().gcs_address):
+            raise BadInput(f"this process is on the Ray at {joined} already; leave out the address, or ray.shutdown()")
+        yield
+        return
+    keep_ray_private()
+    with _embedded() if address is None else _joined(address):
+        yield
+
+
+@contextmanager
 def bare_nodes() -> Iterator[None]:
     """Nodes that start meanwhile get no dashboard, autoscaler or log monitor.
 
     Even with the dashboard and usage statistics both off, Ray starts the dashboard's process, and that asks the
     metadata services of three clouds where it runs. No option prevents it.
     """
-    from unittest.mock import patch
-
     from ray._private.node import Node
 
     with patch.multiple(Node, **dict.fromkeys(_SPARE_PROCESSES, lambda *_, **__: None)):  # type: ignore[call-overload]
@@ -49,20 +66,56 @@ def bare_nodes() -> Iterator[None]:
 
 
 @contextmanager
-def _own_token() -> Iterator[None]:
-    """A token for this cluster alone. Ray would otherwise write one into the home folder, and say so."""
-    from ray._raylet import AuthenticationTokenLoader
+def _joined(address: str) -> Iterator[None]:
+    from mas.cluster.joining import knock
 
-    if "RAY_AUTH_TOKEN" in os.environ:
-        yield
-        return
-    os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
-    AuthenticationTokenLoader.instance().reset_cache()
+    found = knock(address)
+    import ray
+
     try:
+        _init(found)
         yield
     finally:
-        os.environ.pop("RAY_AUTH_TOKEN", None)
-        AuthenticationTokenLoader.instance().reset_cache()
+        ray.shutdown()
+
+
+@contextmanager
+def _embedded() -> Iterator[None]:
+    import ray
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+
+    with ExitStack() as stack:
+        if "RAY_AUTH_TOKEN" not in os.environ:
+            # Ray would otherwise write a token into the home folder, and say so.
+            os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
+            AuthenticationTokenLoader.instance().reset_cache()
+            stack.callback(AuthenticationTokenLoader.instance().reset_cache)
+            stack.callback(os.environ.pop, "RAY_AUTH_TOKEN", None)
+        stack.callback(ray.shutdown)
+        with bare_nodes(), _signals_held():
+            # A bare init would join whichever cluster was last started on this machine.
+            _init("local", include_dashboard=False)
+            node: Any = ray._private.worker._global_node
+            node.kill_all_processes = partial(_end, node)
+        yield
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Ctrl-C waits, since it would strand a half-started Ray.
+
+    Processes that start meanwhile ignore SIGTERM for good, so that one sent to the whole job leaves them there for the
+    last checkpoint.
+    """
+    from mas.cluster.interrupts import Interrupts
+
+    with Interrupts() as interrupts:
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    interrupts.check()
 
 
 def _init(address: str, **options: Any) -> None:
@@ -70,27 +123,24 @@ def _init(address: str, **options: Any) -> None:
 
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
+        ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False, **options)
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        raise RunFailed(f"Ray did not start: {error}") from error
     finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
 
 
-@contextmanager
-def ray_session(address: str | None) -> Iterator[None]:
-    """Uses the caller's Ray if there is one. Otherwise joins `address`, or embeds a cluster for the duration."""
-    if ray_is_running():
-        yield
-        return
-    keep_ray_private()
-    import ray
-
-    with ExitStack() as stack:
-        if address is None:
-            stack.enter_context(_own_token())
-        stack.callback(ray.shutdown)
-        with bare_nodes():
-            # A bare init would join whichever cluster was last started on this machine.
-            _init(address or "local", include_dashboard=False)
-        yield
+def _end(node: Any, **_: Any) -> None:
+    """Ray's own way gives each process a second to save what nobody needs, and does not wait for the workers."""
+    started = [info.process for infos in node.all_processes.values() for info in infos]
+    descendants: list[psutil.Process] = []
+    for process in started:
+        with suppress(psutil.Error):
+            descendants += psutil.Process(process.pid).children(recursive=True) if process.poll() is None else []
+    for process in (*started, *descendants):
+        with suppress(psutil.Error):
+            process.kill()
+    for process in started:
+        process.wait()
+    shutil.rmtree(node.get_session_dir_path(), ignore_errors=True)

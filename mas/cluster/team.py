@@ -2,15 +2,14 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 
-from mas.cluster.crew import Crew
-from mas.cluster.links import PeerLost
+from mas.cluster.crew import Crew, results_of
 from mas.engine import snapshot
 from mas.engine.batch import Batch
 from mas.engine.parts import Part
@@ -21,6 +20,7 @@ SLICE_SECONDS = 1.0
 """How long a team plays before it reports. This bounds the wait for progress, a checkpoint or Ctrl-C."""
 FIRST_GUESS = 3e7
 """Cells a second."""
+_NEEDED_TO_JOIN = ("index", "count", "seats", "cohort_starts")
 
 
 @dataclass(eq=False)
@@ -33,73 +33,72 @@ class Job:
     round: int = 0
     saved: Snapshot | None = None
     """The state to start from, unless that is round 0."""
+    at_risk_since: float = field(default_factory=time.monotonic)
+    """When it was last saved, or else started."""
 
     @property
     def cells(self) -> int:
         return self.batch.lanes * self.seating.seats
 
 
-def results_of(futures: Iterable[Future[Any]]) -> list[Any]:
-    """Raises the cause of a failure, rather than the lost links that follow from it."""
-    futures = list(futures)
-    errors = [error for future in futures if (error := future.exception())]
-    if errors:
-        error = min(errors, key=lambda error: isinstance(error, PeerLost))
-        raise getattr(error, "cause", None) or error
-    return [future.result() for future in futures]
-
-
 class Team:
-    def __init__(self, crew: Crew, members: Sequence[int], cut: Callable[[Seating], list[Part]]) -> None:
+    def __init__(self, crew: Crew, members: Sequence[int], cut: Callable[[Seating], list[Part]], every: float) -> None:
+        """It reports at least about `every` so many seconds."""
         self._crew, self._members, self._cut = crew, members, cut
+        self._slice_seconds = min(every, SLICE_SECONDS)
         self._seating: Seating | None = None
         self._parts: list[Part] = []
         self._speeds: dict[Any, float] = {}
-        self.job: Job | None = None
-        self.playing: list[Future[Any]] = []
+        self.job: Job
+        self.calls: list[Future[Any]] = []
+        """Those that it has not reported on."""
 
     def _call_each(self, method: str, arguments: Callable[[Part], tuple[Any, ...]]) -> list[Future[Any]]:
         return [self._crew.call(self._members[part.index], method, *arguments(part)) for part in self._parts]
 
-    def seat(self, seating: Seating) -> None:
-        """Hands out the parts of a graph, unless the workers hold them already."""
-        if seating is self._seating:
-            return
+    def _seat(self, seating: Seating) -> None:
+        """Hands out the parts of a graph, and keeps of them only what says where their rows belong."""
         self._seating, self._parts, addresses = seating, self._cut(seating), {}
         if len(self._parts) > 1:
             secret = secrets.token_bytes(32)
             addresses = dict(enumerate(results_of(self._call_each("listen", lambda _: (secret,)))))
-        results_of(self._call_each("hold", lambda part: (part, addresses)))
+        self.calls += self._call_each("hold", lambda part: (part, addresses))
+        dropped: dict[str, Any] = {item.name: None for item in fields(Part) if item.name not in _NEEDED_TO_JOIN}
+        self._parts = [replace(part, **dropped) for part in self._parts]
 
-    def start(self, job: Job) -> None:
-        self.seat(job.seating)
-        self.job, until, saved = job, self._plan_slice(job), job.saved
+    def load(self, job: Job) -> None:
+        if job.seating is not self._seating:
+            self._seat(job.seating)
+            if len(self._parts) > 1:
+                results_of(self.calls)
+        self.job, saved, job.saved = job, job.saved, None
+        self.calls += self._call_each(
+            "load", lambda part: (job.batch, job.round, saved and snapshot.share(saved, job.seating, part))
+        )
 
-        def arguments(part: Part) -> tuple[Any, ...]:
-            return job.batch, job.round, saved and snapshot.share(saved, job.seating, part), until
-
-        self.playing, job.saved = self._call_each("start", arguments), None
-
-    def go_on(self, job: Job) -> None:
-        until = self._plan_slice(job)
-        self.playing = self._call_each("advance", lambda _: (until,))
-
-    def _plan_slice(self, job: Job) -> int:
+    def play(self) -> None:
+        """Starts the next slice of rounds."""
+        job = self.job
         # Exchanges cost time whatever the number of cells.
         guess = FIRST_GUESS if len(self._parts) == 1 else min(FIRST_GUESS, 1000 * job.cells)
         speed = self._speeds.get((job.batch.design, job.seating.seats), guess)
-        rounds, left = max(int(speed * SLICE_SECONDS / job.cells), 1), job.batch.timetable.rounds - job.round
+        rounds, left = max(int(speed * self._slice_seconds / job.cells), 1), job.batch.timetable.rounds - job.round
         self._until, self._since = job.round + (left if left < 1.5 * rounds else rounds), time.perf_counter()
-        return self._until
+        self.calls += self._call_each("advance", lambda _: (self._until,))
 
-    def report(self, job: Job) -> Snapshot | None:
-        """Once `playing` is done: moves the job on, and returns its results if it is finished."""
-        pieces, self.playing = results_of(self.playing), []
+    @property
+    def can_report(self) -> bool:
+        done = [call for call in self.calls if call.done()]
+        return len(done) == len(self.calls) or any(call.exception() for call in done)
+
+    def report(self) -> Snapshot | None:
+        """Moves the job on by the slice that was played, and returns its results if it is finished."""
+        job, pieces, self.calls = self.job, results_of(self.calls)[-len(self._parts) :], []
         seconds = time.perf_counter() - self._since
         self._speeds[job.batch.design, job.seating.seats] = (self._until - job.round) * job.cells / seconds
         job.round = self._until
         return snapshot.join(pieces, job.seating, self._parts) if pieces[0] else None
 
-    def save(self, job: Job) -> Snapshot:
+    def save(self) -> Snapshot:
         """Between slices: the job's whole state, from which any placement can go on."""
-        return snapshot.join(results_of(self._call_each("save", lambda _: ())), job.seating, self._parts)
+        return snapshot.join(results_of(self._call_each("save", lambda _: ())), self.job.seating, self._parts)

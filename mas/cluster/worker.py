@@ -1,10 +1,10 @@
-"""The one actor class. It holds one block at a time."""
+"""What an actor does. It holds one block at a time."""
 
-import os
+import traceback
 from collections.abc import Mapping
 from typing import Any
 
-from mas.cluster.links import Address, SocketLinks
+from mas.cluster.links import Address, PeerLost, SocketLinks
 from mas.engine.batch import Batch
 from mas.engine.block import Block
 from mas.engine.design import Design
@@ -12,19 +12,30 @@ from mas.engine.exchange import peers_of
 from mas.engine.parts import Part
 from mas.engine.snapshot import Snapshot
 from mas.engine.warmup import warm_up
+from mas.errors import BadInput, RunFailed
 
 
 class Worker:
-    def __init__(self, host: str = "127.0.0.1", node: str = "local") -> None:
-        self._host, self._node = host, node
+    def __init__(self, host: str = "127.0.0.1") -> None:
+        self._host = host
         self._links: SocketLinks | None = None
         self._part: Part
         self._block: Block
 
-    def prepare(self, designs: list[Design]) -> dict[str, Any]:
-        """Loads the kernels, and says where it runs."""
+    def call(self, method: str, *arguments: Any) -> Any:
+        try:
+            return getattr(self, method)(*arguments)
+        except Exception as error:
+            # Peers would otherwise wait for this one for ever.
+            if self._links:
+                self._links.close()
+            if isinstance(error, BadInput | RunFailed | PeerLost):
+                raise
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            raise RunFailed(f"{frame.filename}:{frame.lineno}: {type(error).__name__}: {error}") from error
+
+    def prepare(self, designs: list[Design]) -> None:
         warm_up(designs)
-        return {"node": self._node, "pid": os.getpid()}
 
     def listen(self, secret: bytes) -> Address:
         if self._links:
@@ -38,23 +49,16 @@ class Worker:
         if self._links and part.count > 1:
             self._links.connect(part.index, peers_of(part), addresses)
 
-    def start(self, batch: Batch, round_: int, piece: Snapshot | None, until: int) -> Snapshot | None:
+    def load(self, batch: Batch, round_: int, piece: Snapshot | None) -> None:
         vars(self).pop("_block", None)
         self._block = Block(batch, self._part, self._links)
         if piece:
             self._block.restore(round_, piece)
-        return self.advance(until)
 
     def advance(self, until: int) -> Snapshot | None:
-        """Returns the results once the last round is played."""
-        try:
-            self._block.advance(until)
-        except Exception:
-            # Peers would otherwise wait for this one for ever.
-            if self._links:
-                self._links.close()
-            raise
-        return self._block.results() if until == self._block.batch.timetable.rounds else None
+        """Returns the results once the last round is played, and then frees the rest of the block."""
+        self._block.advance(until)
+        return vars(self).pop("_block").results() if until == self._block.batch.timetable.rounds else None
 
     def save(self) -> Snapshot:
         return self._block.save()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -19,9 +20,23 @@ _FRAMES = ("trials", "series", "agents", "traces", "state_values", "evaluation")
 _ARRAYS = ("tables", "frames")
 
 
+def resume_command(folder: Path, address: str | None = None) -> str:
+    return shlex.join(
+        ["python", "-m", "mas.run", "--resume", str(folder), *(["--address", address] if address else [])]
+    )
+
+
 def check_free(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInput(f"{folder} already holds something, and is never overwritten; give --out a new or empty folder")
+        advice = "give --out a new or empty folder"
+        if (folder / "checkpoint").is_dir():
+            advice += f", or finish its run with {resume_command(folder)}"
+        raise BadInput(f"{folder} already holds something, and is never overwritten; {advice}")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise BadInput(f"cannot make the folder {folder}: {nearest} is a file")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise BadInput(f"cannot write to {nearest}; give --out another folder")
 
 
 def claim(folder: Path | None, name: str) -> Path:
@@ -53,8 +68,18 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+        sync_folder(path.parent)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes the names in it last through a power cut."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_run(folder: Path, run: dict[str, Any]) -> None:
@@ -67,7 +92,7 @@ def read_run(folder: Path) -> dict[str, Any]:
         run = json.loads((folder / "run.json").read_bytes())
     except (OSError, ValueError) as error:
         raise BadInput(f"{folder} is not a result folder: its run.json cannot be read ({error})") from None
-    if not isinstance(run, dict) or run.get("format") != FORMAT:
+    if not isinstance(run, dict) or run.get("format") != FORMAT or not {"name", "status"} <= run.keys():
         raise BadInput(f"{folder} is not in format {FORMAT}, the one that this version of mas reads")
     return run
 
@@ -105,7 +130,7 @@ def read_results(folder: str | Path) -> "Results":
     folder = Path(folder)
     run = read_run(folder)
     if run["status"] != "done":
-        raise BadInput(f"the run in {folder} is {run['status']}; finish it with python -m mas.run --resume {folder}")
+        raise BadInput(f"the run in {folder} is {run['status']}; finish it with {resume_command(folder)}")
     tables: dict[str, Any] = {"scenario": (folder / "scenario.yaml").read_text(encoding="utf-8")}
     for name in _FRAMES:
         path = folder / f"{name}.parquet"
