@@ -14,6 +14,7 @@ from mas.cluster.placement import Machine, Placement, place
 from mas.cluster.runtime import keep_ray_private, ray_is_running, ray_session
 from mas.engine.study import Study
 from mas.errors import BadInput
+from mas.scenario.user_code import sent_by_value
 
 if TYPE_CHECKING:
     from mas.cluster.nodes import Node
@@ -41,7 +42,7 @@ class Agency:
             return
         keep_ray_private()
         Thread(target=self._warm_up, daemon=True).start()
-        with ray_session(self._options.address):
+        with sent_by_value(import_module("ray.cloudpickle"), self._designs), ray_session(self._options.address):
             yield
 
     def _warm_up(self) -> None:

@@ -12,7 +12,8 @@ from mas.engine.exchange import peers_of
 from mas.engine.parts import Part
 from mas.engine.snapshot import Snapshot
 from mas.engine.warmup import warm_up
-from mas.errors import BadInput, RunFailed
+from mas.errors import BadInput, RuleFailed, RunFailed
+from mas.scenario.user_code import blame
 
 
 class Worker:
@@ -31,6 +32,8 @@ class Worker:
                 self._links.close()
             if isinstance(error, BadInput | RunFailed | PeerLost):
                 raise
+            if place := blame(error):
+                raise RuleFailed(f"A rule failed at {place}") from error
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raise RunFailed(f"{frame.filename}:{frame.lineno}: {type(error).__name__}: {error}") from error
 

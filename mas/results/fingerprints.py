@@ -59,7 +59,7 @@ def check_study(digests: dict[str, int], study: Study) -> None:
 
 
 def _is_from_a_file(rule: type) -> bool:
-    return rule.__module__.startswith(("mas.", "mas_plugin"))
+    return rule.__module__.startswith("mas.") or getattr(rule, "is_from_plugin", False)
 
 
 def _classes(value: Any) -> Iterator[type]:
