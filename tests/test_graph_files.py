@@ -129,6 +129,7 @@ def test_the_sides_of_a_bipartite_network_stay_apart(read):
         ("#vote,tax\ntax,law\nlaw,#vote\n", "comments", False, 3),
         ("id,wer,wen\n1,Ann,Bo\n2,Bo,Cy\n3,Cy,Ann\n", "columns", ["wer", "wen"], 3),
         ("id,wer,wen\n1,Ann,Bo\n2,Bo,Cy\n3,Cy,Ann\n", "columns", [2, 3], 3),
+        ('"from" "to"\n"1" 5 6\n"2" 6 7\n"3" 7 5\n', "separator or columns", [2, 3], 3),
         ("3\n1 2\n2 3\n", "skip", 1, 2),
         ("Zoë,Bo\nBo,Cy\n".encode("cp1252"), "encoding", "cp1252", 2),
         ("Zoë,Bo\nBo,Cy\n".encode("utf-16"), "encoding", "utf-16", 2),
@@ -138,7 +139,7 @@ def test_the_sides_of_a_bipartite_network_stay_apart(read):
 def test_an_ambiguous_file_names_the_key_that_settles_it(read, text, key, value, edges):
     with pytest.raises(GraphError, match=f"set {key}"):
         read(text)
-    assert len(read(text, **{key: value}).edges) == edges
+    assert len(read(text, **{key.split()[-1]: value}).edges) == edges
 
 
 MATRIX = "%%MatrixMarket matrix coordinate real symmetric\n% remark\n4 4 3\n2 1 1\n3 2 2.5\n3 1 0\n"
@@ -190,7 +191,7 @@ def test_nodes_with_the_same_label_stay_apart(read):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("g.txt", "# top\n1 2\n\n2 3\n3\n3 4\n", "line 5: .* does not name two nodes"),
+        ("g.txt", "# top\n1 2\n\n3 2\n3\n3 4\n", "line 5: .* does not name two nodes"),
         ("g.csv", "source,target\na,b\nb,\n", "line 3: .* does not name two nodes"),
         ("g.csv", "source,target\nLee, Ann,Bo\nBo,Cy\n", "line 2: .* has 3 fields"),
         ("g.csv", 'source,target,note\na,b,"x\nb,c,y\n', "line 2: a quote"),

@@ -19,10 +19,14 @@ _ENDS = [re.compile(f"(node|id)?({names})(node|vertex|n)?(id|name|label)?") for 
 _NUMBERED = re.compile(r"(node|vertex|id|name|user|person|actor|agent|author|character|protein|gene)(id)?[12ab]")
 
 
+def fields_of(line: str, separator: str) -> list[str]:
+    line = re.sub(r"[ \t]+", " ", line.strip()) if separator == SPACE else line
+    return [field.strip() for field in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))]
+
+
 def split(line: str, separator: str) -> list[str]:
     """A line's fields, without any empty ones at its end."""
-    line = " ".join(line.split()) if separator == SPACE else line
-    fields = [field.strip() for field in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))]
+    fields = fields_of(line, separator)
     while fields and not fields[-1]:
         fields.pop()
     return fields

@@ -10,19 +10,20 @@ from topologies.graph import DIRECTIONS, Graph
 from topologies.limits import check_size
 from topologies.readers.columns import are_numbers, named_ends, split
 from topologies.readers.layout import Layout, find_layout
+from topologies.readers.lines import Lines, read_lines
 from topologies.readers.numbering import look_alikes, number_ends
 from topologies.readers.source import Source
-from topologies.readers.table import Lines, read_ends
+from topologies.readers.table import read_ends
 
 OPTIONS = ("encoding", "separator", "header", "skip", "comments", "columns")
 SAMPLE = 300
 """The lines from which the layout is judged."""
 _SHEET_ERROR = r"^#(N/A|[A-Z/0]+[!?])"
-_PLAIN_COMMENT = r"^\s*(//|[#%]($|[\s#%=*!-]))"
+_PLAIN_COMMENT = r"^\s*([#%]|//)($|[\s#%=*!/-])"
 
 
 def read(source: Source) -> Graph:
-    lines, comments = _lines(source)
+    lines, comments = read_lines(source)
     if not len(lines.texts):
         _check_comments(comments, None, source)
         raise source.error("has no edges")
@@ -50,20 +51,6 @@ def read(source: Source) -> Graph:
     pairs = numbers.reshape(2, -1).T
     _check_first_line(body, layout, names, pairs, source)
     return Graph.from_pairs(len(names), pairs, names).noting(*notes, *look_alikes(names, pairs, source))
-
-
-def _lines(source: Source) -> tuple[Lines, Lines]:
-    """Those that say something, and the comments."""
-    texts = pc.split_pattern(pa.array([source.text()], pa.large_string()), "\n").flatten()
-    lines = Lines(texts, np.arange(1, len(texts) + 1, dtype=np.int32)).after(source.options.skip or 0)
-    if b"\0" in source.content and (binary := lines.first(pc.match_substring(lines.texts, "\0"))):
-        raise source.error("is not text, or its encoding needs to be set, for example to utf-16", binary[1])
-    # A spreadsheet saves an empty row as its separators.
-    starts = pc.ascii_ltrim(lines.texts, ' \t,;|"\x1a')
-    is_comment = np.zeros(len(starts), bool)
-    for mark in ("#", "%", "//") if source.options.comments is not False else ():
-        is_comment |= np.asarray(pc.starts_with(starts, mark))
-    return lines.where((np.asarray(pc.binary_length(starts)) > 0) & ~is_comment), lines.where(is_comment)
 
 
 def _check_comments(comments: Lines, layout: Layout | None, source: Source) -> None:

@@ -31,6 +31,11 @@ class Layout(NamedTuple):
     """Whether the first edge could as well be a header, unless its nodes occur again."""
 
     @property
+    def most(self) -> int:
+        """The fields that a row is expected to have."""
+        return len(self.header) if self.header else self.width
+
+    @property
     def start(self) -> int:
         return self.titles + (self.header is not None)
 

@@ -20,7 +20,7 @@ def number_ends(ends: Any) -> tuple[np.ndarray, np.ndarray]:
     is_padded = pc.and_(pc.starts_with(ends, "0"), pc.greater(lengths, 1))
     if pc.all(pc.ascii_is_decimal(ends)).as_py() and pc.max(lengths).as_py() <= 18 and not pc.any(is_padded).as_py():
         return number_integers(ends.cast(pa.int64()).to_numpy())
-    coded = ends.cast(pa.large_string()).combine_chunks().dictionary_encode()
+    coded = ends.dictionary_encode().combine_chunks()
     # Spellings that no reader could tell apart are one label.
     labels: dict[str, int] = {}
     spellings = (unicodedata.normalize("NFC", text.replace("\xa0", " ")) for text in coded.dictionary.to_pylist())

@@ -1,91 +1,78 @@
 """The two ends of each edge in an edge list's lines, by Arrow's CSV reader."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from topologies.readers.columns import NUMBER, SPACE, split
+from topologies.readers.columns import NUMBER, SPACE, fields_of, split, usual_width
 from topologies.readers.layout import Layout
+from topologies.readers.lines import Lines
 from topologies.readers.source import Source
-
-
-class Lines(NamedTuple):
-    texts: Any
-    """An Arrow array."""
-    numbers: np.ndarray
-    """In the file, from 1."""
-
-    def where(self, marks: Any) -> "Lines":
-        marks = np.asarray(marks)
-        return self if marks.all() else Lines(self.texts.filter(marks), self.numbers[marks])
-
-    def after(self, count: int) -> "Lines":
-        return Lines(self.texts[count:], self.numbers[count:])
-
-    def number_of(self, text: str) -> int:
-        return int(self.numbers[pc.index(pc.starts_with(self.texts, text.partition("\n")[0]), True).as_py()])
-
-    def first(self, marks: Any) -> tuple[str, int] | None:
-        """The first marked line, and its number."""
-        place = pc.index(marks, True).as_py()
-        return None if place < 0 else (self.texts[place].as_py(), int(self.numbers[place]))
 
 
 def _large(text: str) -> Any:
     return pa.scalar(text, pa.large_string())
 
 
-def _joined(texts: Any) -> bytes:
-    whole = pa.LargeListArray.from_arrays([0, len(texts)], texts)
-    return pc.binary_join(whole, _large("\n"))[0].as_buffer().to_pybytes() + b"\n"
+def _holds(lines: Lines, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(lines.texts, pattern)).as_py()
+
+
+def _tidied(lines: Lines, separator: str, source: Source) -> Lines:
+    """Arrow's reader knows no runs of spaces, and takes a quote for one only at the very start of a field."""
+    if separator == SPACE and _holds(lines, r"\t|  |^ | $"):
+        words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines.texts))
+        lines = lines._replace(texts=pc.binary_join(words, _large(SPACE)))
+    if b'"' in source.content:
+        _check_quotes(lines, separator, source)
+        if separator != SPACE and _holds(lines, f'(^|[{separator}]) +"'):
+            quoted = f'(^|[{separator}]) *("([^"]|"")*")'
+            lines = lines._replace(texts=pc.replace_substring_regex(lines.texts, quoted, r"\1\2"))
+    return lines
 
 
 def read_ends(lines: Lines, layout: Layout, source: Source) -> Any:
     """An Arrow array of all the first ends, followed by all the second ends."""
-    content, separator = _joined(lines.texts), layout.separator
-    if separator == SPACE and any(gap in content for gap in (b"\t", b"  ", b" \n", b"\n ")) | content.startswith(b" "):
-        words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines.texts))
-        lines = lines._replace(texts=pc.binary_join(words, _large(SPACE)))
-        content = _joined(lines.texts)
-    if b'"' in content:
-        _check_quotes(lines, separator, source)
-    if b' "' in content and separator != SPACE:
-        # Arrow takes a quote for one only at the very start of a field.
-        quoted = f'(^|[{separator}]) *("([^"]|"")*")'
-        lines = lines._replace(texts=pc.replace_substring_regex(lines.texts, quoted, r"\1\2"))
-        content = _joined(lines.texts)
-    width = max(len(split(lines.texts[0].as_py(), separator)), layout.width, max(layout.ends) + 1)
-    width = max(width, lines.texts[0].as_py().count(separator) + 1) if b'"' not in content else width
-    names, uneven = list(map(str, range(width))), []
+    separator, lines = layout.separator, _tidied(lines, layout.separator, source)
+    table, uneven = _parse(lines, layout, has_quotes=b'"' in source.content)
+    # Past the usual columns there should be nothing. If there is, each line is looked at by itself.
+    extras = [name for name in table.column_names if int(name) not in layout.ends]
+    if not source.options.columns and any(pc.any(pc.not_equal(table[name], "")).as_py() for name in extras):
+        for text in lines.texts.to_pylist():
+            _ends_of(text, lines, layout, source)
+    rest, chunks = [_ends_of(text, lines, layout, source) for text in uneven], []
+    for side, end in enumerate(layout.ends):
+        chunks += [*table[str(end)].chunks, pa.array([ends[side] for ends in rest], pa.string())]
+    ends = pc.utf8_trim_whitespace(pa.chunked_array(chunks))
+    if pc.min(pc.binary_length(ends)).as_py() == 0:
+        has_gap = pc.match_substring_regex(lines.texts, rf'(^|[{separator}])[\s\pZ"]*([{separator}]|$)')
+        for text in lines.texts.filter(has_gap).to_pylist():
+            _ends_of(text, lines, layout, source)
+        raise source.error("has an edge without a node")
+    return ends
+
+
+def _parse(lines: Lines, layout: Layout, has_quotes: bool) -> tuple[Any, list[str]]:
+    """The ends and any unexpected columns of the rows with the commonest number of fields, and the other rows."""
+    sample = [fields_of(line, layout.separator) for line in lines.texts[:100].to_pylist()]
+    names, uneven = list(map(str, range(max(usual_width(sample), max(layout.ends) + 1)))), []
 
     def keep(row: Any) -> str:
         uneven.append(row.text)
         return "skip"
 
-    most = len(layout.header) if layout.header else layout.width
-    wanted = [names[end] for end in layout.ends]
+    whole = pa.LargeListArray.from_arrays([0, len(lines.texts)], lines.texts)
+    wanted = {*(names[end] for end in layout.ends), *names[layout.most :]}
     table = csv.read_csv(
-        pa.BufferReader(content),
+        pa.BufferReader(pc.binary_join(whole, _large("\n"))[0].as_buffer()),
         csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
-        csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in content, invalid_row_handler=keep),
-        csv.ConvertOptions(include_columns=[*{*wanted, *names[most:]}], column_types=dict.fromkeys(names, pa.string())),
+        csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes, invalid_row_handler=keep),
+        csv.ConvertOptions(include_columns=list(wanted), column_types=dict.fromkeys(names, pa.string())),
     )
-    # The columns past the usual ones should be empty. If not, each such line is looked at by itself.
-    if any(pc.any(pc.not_equal(table[name], "")).as_py() for name in names[most:] if name not in wanted):
-        for text in lines.texts.to_pylist():
-            _ends_of(text, lines, layout, source)
-    rest = [_ends_of(text, lines, layout, source) for text in uneven]
-    columns = [
-        [*table[name].chunks, pa.array([ends[side] for ends in rest], pa.string())] for side, name in enumerate(wanted)
-    ]
-    ends = pc.utf8_trim_whitespace(pa.chunked_array([*columns[0], *columns[1]]))
-    if pc.min(pc.binary_length(ends)).as_py() == 0:
-        for text in lines.texts.to_pylist():
-            _ends_of(text, lines, layout, source)
-    return ends
+    return table, uneven
 
 
 def _check_quotes(lines: Lines, separator: str, source: Source) -> None:
@@ -108,10 +95,11 @@ def _ends_of(text: str, lines: Lines, layout: Layout, source: Source) -> list[st
     if not all(ends):
         mend = "; if it is a title, set skip" if text == lines.texts[0].as_py() else ""
         raise source.error(f'"{text:.80}" does not name two nodes{mend}', lines.number_of(text))
-    most = len(layout.header) if layout.header else layout.width
-    extra = fields[2] if len(fields) > most else None
-    is_value = extra and (NUMBER.fullmatch(extra) or extra.startswith(("{", "#", "%")))
-    if extra is not None and (not is_value or (layout.header and NUMBER.fullmatch(extra) and most > 2)):
-        problem = f'"{text:.80}" has {len(fields)} fields, but the others have {most}'
-        raise source.error(f"{problem}; quote labels that hold the separator, or set separator", lines.number_of(text))
+    if len(fields) > layout.most and not source.options.columns:
+        # Without a header a weight may be optional. With one, the first field could as well be the row's name.
+        extra = fields[2] if len(fields) > 2 else ""
+        if not (extra.startswith(("{", "#", "%")) or (NUMBER.fullmatch(extra) and not layout.header)):
+            problem = f'"{text:.80}" has {len(fields)} fields, but {layout.most} are expected'
+            mend = "quote labels that hold the separator, or set separator or columns"
+            raise source.error(f"{problem}; {mend}", lines.number_of(text))
     return ends
