@@ -44,7 +44,7 @@ def test_a_frozen_player_is_as_strong_on_the_other_side(earlier):
     assert best_reply(Soccer(), as_p, player=1).win == pytest.approx(earlier.trials.best_reply_win[0])
 
 
-@pytest.mark.parametrize("swept", [False])
+@pytest.mark.parametrize("swept", [False, True])
 def test_the_saved_scenario_reruns_from_its_own_folder(earlier, tmp_path, swept):
     shutil.copytree(earlier.folder, tmp_path / "first")
     data = yaml.safe_load(earlier.scenario) | {"rounds": 500, "evaluate": None}

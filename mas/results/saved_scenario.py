@@ -6,6 +6,7 @@ from typing import Any
 from mas.results.folder import atomic
 from mas.rules.base import Section, plain
 from mas.rules.graph_files import File
+from mas.rules.saved import with_full_folders
 from mas.rules.topologies import Edges, Given, as_graph, is_graph
 from mas.scenario.messages import located
 from mas.scenario.model import Scenario
@@ -105,6 +106,8 @@ def _pinned(paths: dict[str, Any], scenario: Scenario, graphs: Graphs) -> dict[s
         elif plain(path) == "topology.path" and isinstance(scenario.topology, File):
             file = File(path=value)
             changes |= {path: str(file.path), "topology.sha256": file.sha256}
+        elif (full := with_full_folders(path, value)) != value:
+            changes[path] = full
     return changes
 
 
