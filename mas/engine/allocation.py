@@ -12,7 +12,7 @@ from mas.engine.batch import Batch
 from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, STAGE_CELLS, TILE, BlockMemory, CohortMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels import rates
-from mas.engine.kernels.asynchronous import NOBODY
+from mas.engine.kernels.asynchronous import NOBODY, PATCH_EDGES
 from mas.engine.kernels.edge_order import BUCKET_ROOM
 from mas.engine.kernels.payoffs import POOL
 from mas.engine.kernels.staging import ACROSS_EDGES, ACROSS_LANES, BILL_ROWS
@@ -23,7 +23,6 @@ from mas.rules.games import StateGame
 from mas.rules.learners import Uniform
 
 WINDOW_TABLE_BYTES = 1_100_000
-PATCH_EDGES = 50_000
 FLAG_ROWS = 256
 """The rounds between two unions of a cut block's flags."""
 
@@ -87,7 +86,7 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
         "lots": TILE,
         "avoids": TILE,
         "rewards": TILE,
-        "tally": design.actions * TILE,
+        "tally": max(design.actions, 4) * TILE,
         "models": 2 * TILE,
         "united": max(lanes, TILE),
         "marks": cells,

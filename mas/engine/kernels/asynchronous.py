@@ -12,15 +12,17 @@ from mas.engine.buffers import NO_ACTION, TILE, BlockMemory, CohortMemory
 from mas.engine.design import Design
 from mas.engine.draws import rank
 from mas.engine.hints import apart, prefetch
+from mas.engine.kernels.async_counts import closing_span
 from mas.engine.kernels.counting import raise_flags
 from mas.engine.kernels.edge_order import EDGE_BITS, EDGE_MASK, order_edges
-from mas.engine.kernels.pairwise import EARNED, Lot, choice_bits, choosing_end, closing_span, learning_end, lot_of
+from mas.engine.kernels.pairwise import EARNED, Lot, choice_bits, choosing_end, learning_end, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.spans import by_role, over_spans
-from mas.engine.kernels.staging import EDGE, OTHER_SIDE, RANK, SIDE, across_lanes, performing
+from mas.engine.kernels.staging import OTHER_SIDE, SIDE, across_lanes, performing, put_on_bill
 from mas.engine.kernels.sync import Round
 
 NOBODY = -1
+PATCH_EDGES = 60_000
 AHEAD = 12
 """How many games ahead memory is fetched."""
 
@@ -111,6 +113,8 @@ def async_round(design: Design) -> Round:
     def fetch_ahead(block: BlockMemory, index: int, lane: int) -> None:
         edge = block.order[index + 2 * AHEAD] & EDGE_MASK
         prefetch(block.ends, 2 * edge)
+        if block.patches > 1 or block.edges < PATCH_EDGES:
+            return
         prefetch(block.played, 2 * edge * block.lanes + lane)
         for end in range(2):
             seat = block.ends[2 * (block.order[index + AHEAD] & EDGE_MASK) + end]
@@ -147,7 +151,7 @@ def async_round(design: Design) -> Round:
                     perform(block, billed, lane, 0, round_)
                     billed, performance = 0, performance + 1 & 0xFFFF
                 block.billed[low] = block.billed[high] = performance
-                block.bill[RANK * TILE + billed], block.bill[EDGE * TILE + billed] = item >> EDGE_BITS, edge
+                put_on_bill(block, billed, edge, item >> EDGE_BITS, lane)
                 billed += 1
             else:
                 play(block, edge, item >> EDGE_BITS, lane, round_, lot)

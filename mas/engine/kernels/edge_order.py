@@ -7,7 +7,9 @@ from mas.engine.hints import apart
 FEW_EDGES = 24
 BUCKET_BITS = 11
 BUCKETS = 1 << BUCKET_BITS
-BUCKET_ROOM = BUCKETS + (BUCKETS << 4)
+FINE_BITS = 17
+MOST_AT_ONCE = 1 << FINE_BITS
+BUCKET_ROOM = BUCKETS + (1 << FINE_BITS)
 EDGE_BITS = 31
 EDGE_MASK = (1 << EDGE_BITS) - 1
 
@@ -22,19 +24,24 @@ def order_edges(block: BlockMemory, carried: int, new_edges: range, first: int, 
     if edges <= FEW_EDGES:
         _sort_few(block, edges)
         return
-    # One pass over memory makes buckets that fit the cache, and each is then sorted there.
+    # Many items are first dealt into buckets that fit the cache.
     bits = 0
-    while edges >> bits > BUCKETS // 2 and bits < BUCKET_BITS:
+    while edges >> bits > MOST_AT_ONCE and bits < BUCKET_BITS:
         bits += 1
-    _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
+    if bits:
+        _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
+    else:
+        block.buckets[0] = edges
+        for index in range(edges):
+            block.spare[index] = block.order[index]
     start = 0
     for bucket in range(1 << bits):
-        stop = block.buckets[bucket]
-        fine_bits = 0
-        while (stop - start) * 4 >> fine_bits > 1 and fine_bits < BUCKET_BITS + 4:
+        stop, fine_bits = block.buckets[bucket], 0
+        while (stop - start) >> fine_bits and fine_bits < FINE_BITS:
             fine_bits += 1
         _distribute(block, block.spare, block.order, start, stop, 63 - bits - fine_bits, fine_bits, BUCKETS)
-        _finish(block, start, stop)
+        if stop > start:
+            _finish(block, start, stop)
         start = stop
 
 
@@ -70,6 +77,11 @@ def _distribute(
 
 def _finish(block: BlockMemory, start: int, stop: int) -> None:
     """An insertion sort, for items that are nearly in order."""
+    # Most disorder is between neighbours, and one pass without branches mends that.
+    largest = block.order[start]
+    for index in range(start + 1, stop):
+        block.order[index - 1], largest = min(largest, block.order[index]), max(largest, block.order[index])
+    block.order[stop - 1] = largest
     for index in range(start + 1, stop):
         item, place = block.order[index], index
         while place > start and block.order[place - 1] > item:

@@ -26,6 +26,12 @@ RANK, EDGE, SIDE, OTHER_SIDE, FIRST, SECOND = range(BILL_ROWS)
 Performance = Callable[[BlockMemory, int, int, int, int], None]
 
 
+def put_on_bill(block: BlockMemory, game: int, edge: int, edge_rank: int, lane: int) -> None:
+    low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
+    block.bill[EDGE * TILE + game], block.bill[RANK * TILE + game] = edge, edge_rank
+    block.homes[game], block.homes[TILE + game] = low * block.lanes + lane, high * block.lanes + lane
+
+
 def _key(block: BlockMemory, game: int, side: int) -> Key:
     return block.bill[RANK * TILE + game], block.bill[(SIDE + side) * TILE + game]
 
@@ -46,14 +52,10 @@ def performing(role: Role) -> Performance:
     def perform(block: BlockMemory, games: int, first_lane: int, lane_step: int, round_: int) -> None:
         """The games are in consecutive lanes, or with a step of 0 and shared parameters, all in one."""
         stage, lanes = block.stages[0], block.lanes
-        for game in range(games):
-            for side in range(2):
-                seat = block.ends[2 * block.bill[EDGE * TILE + game] + side]
-                block.homes[side * TILE + game] = (seat * lanes + first_lane + game * lane_step) * entries
         for side in range(2):
             for cell in range(side * TILE, side * TILE + games):
                 for entry in range(entries):
-                    stage.values[entry * STAGE_CELLS + cell] = block.values[block.homes[cell] + entry]
+                    stage.values[entry * STAGE_CELLS + cell] = block.values[block.homes[cell] * entries + entry]
             for game in range(games):
                 block.lots[game] = choice_bits(_key(block, game, side), round_)
             for game in range(games):
@@ -68,7 +70,7 @@ def performing(role: Role) -> Performance:
                 cell, end = side * TILE + game, 2 * block.bill[EDGE * TILE + game] + side
                 block.played[end * lanes + first_lane + game * lane_step] = block.lots[game]
                 for entry in range(entries):
-                    block.values[block.homes[cell] + entry] = stage.values[entry * STAGE_CELLS + cell]
+                    block.values[block.homes[cell] * entries + entry] = stage.values[entry * STAGE_CELLS + cell]
 
     return perform
 
@@ -100,10 +102,7 @@ def across_lanes(perform: Performance) -> Phase:
         for turn in range(block.edges):
             for index in range(lanes):
                 edge = block.turns[turn * TILE + index]
-                block.bill[EDGE * TILE + index], block.bill[RANK * TILE + index] = (
-                    edge,
-                    block.ranks[edge * TILE + index],
-                )
+                put_on_bill(block, index, edge, block.ranks[edge * TILE + index], first_lane + index)
             perform(block, lanes, first_lane, 1, round_)
 
     return play_across_lanes
