@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,9 @@ class Source:
             return f"{self.origin} (--set)"
         lines = {plain(".".join(map(str, keys))): line for keys, line in self.lines.items()}
         known = (plain(".".join(map(str, path[:length]))) for length in range(len(path), 0, -1))
-        line = next((lines[keys] for keys in known if keys in lines), None)
+        # A key that only the sweep gives has its line there.
+        nearest = [*islice(known, 1), plain(f"sweep.{dotted}"), *known]
+        line = next((lines[keys] for keys in nearest if keys in lines), None)
         return f"{self.origin}:{line}" if line else self.origin
 
 

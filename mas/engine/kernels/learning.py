@@ -115,6 +115,6 @@ def preference_reader(role: Role) -> Callable[[BlockMemory, CohortMemory, int, i
             values = learner_of(cohort, cell, at).q[state_of(block, cell)]
             for action in range(1, actions):
                 avoids |= values[action] > values[COOPERATE]
-        return avoids
+        return bool(avoids)
 
     return avoids_cooperation
