@@ -36,11 +36,8 @@ class Block:
         collections = sorted({*times.bin_ends, times.first_measured - 1, *times.frames, *times.evaluations, until})
         if self.round == 0:
             self._take_notes()
-        try:
-            while self.round < until:
-                self._play_stretch(min(collections[bisect_right(collections, self.round)], self.round + self._longest))
-        except IndexError as error:
-            raise RuleFailed(f"A rule failed in or after round {self.round + 1:,}: {error}.") from error
+        while self.round < until:
+            self._play_stretch(min(collections[bisect_right(collections, self.round)], self.round + self._longest))
         self._check_tables()
 
     def _play_stretch(self, last: int) -> None:

@@ -8,14 +8,12 @@ from mas.engine.world import check_size
 from mas.errors import BadInput
 from mas.rules.base import Rule
 from mas.rules.games import GroupGame, MatrixGame, StateGame
-from mas.rules.observations import NoObservation
+from mas.rules.observations import MAX_STATES, NoObservation
 from mas.rules.parameters import Decay, Linear
 from mas.rules.tables import Setting
 from mas.scenario.coherence import first_action_odds
 from mas.scenario.messages import under
 from mas.scenario.model import Scenario
-
-MAX_STATES = 1_000_000
 
 Form = Literal["matrix", "group", "state"]
 
@@ -171,6 +169,8 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
         raise BadInput(f"must have 1 to {MAX_STATES:,} states, but has {setting.states:,}", ["observation"])
     with under("learner"):
         learner.check(setting)
+        for name, table in learner.tables().items():
+            table.check(name, learner, setting)
     tables = _table_grids(learner, setting, _by_agent(scenario))
     values = dict(tables).get("q")
     has_values = values is not None and (values.rows, values.columns) == (setting.states, setting.actions)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mas.engine.buffers import CohortMemory
-from mas.engine.references import attribute_names
+from mas.engine.references import attribute_names, attribute_value
+from mas.engine.uncompiled import rule_view
 from mas.rules.base import Rule
 from mas.rules.parameters import Decay, Linear
 
@@ -54,15 +55,13 @@ class Binding:
 
     def __call__(self, cohort: CohortMemory, cell: int, position: int) -> Any:
         """The rule as one cell sees it."""
-        view = self.rule.__new__(self.rule)
         attributes = dict(self.constants)
         for name, dimensions, grid in self.parameters:
             numbers = grid(cohort.parameters, cohort.width, position)
             attributes[name] = (float(numbers[0, 0]), numbers[0], numbers)[dimensions]
         for name, grid in self.tables:
             attributes[name] = grid(cohort.values, cohort.stride, cell - cohort.first_cell)
-        object.__setattr__(view, "__dict__", attributes)
-        return view
+        return rule_view(self.rule, self.methods, attributes)
 
 
 class ParameterRows:
@@ -82,10 +81,11 @@ class ParameterRows:
         names = attribute_names(type(rule), methods)
         constants, parameters = [], []
         for name in names.data:
-            value = getattr(rule, name)
-            dimensions = _float_dimensions(value) if name in type(rule).model_fields else None
+            value = attribute_value(rule, name)
+            is_literal = getattr(type(rule), name, None) is value and not isinstance(value, tuple)
+            dimensions = None if is_literal else _float_dimensions(value)
             if dimensions is None:
-                constants.append((name, tuple(value) if isinstance(value, list) else value))
+                constants.append((name, value))
             else:
                 parameters.append((name, dimensions, self.add(([[value]], [value], value)[dimensions])))
         return Binding(type(rule), names.methods, tuple(constants), tuple(parameters), tables)
@@ -94,5 +94,6 @@ class ParameterRows:
 def _float_dimensions(value: Any) -> int | None:
     if isinstance(value, float | Decay | Linear):
         return 0
-    inner = _float_dimensions(value[0]) if isinstance(value, tuple | list) and value else None
-    return inner + 1 if inner in (0, 1) else None
+    inner = _float_dimensions(value[0]) if type(value) is tuple and value else None
+    is_even = inner == 0 or (inner == 1 and all(type(row) is tuple and len(row) == len(value[0]) for row in value))
+    return inner + 1 if inner is not None and is_even else None

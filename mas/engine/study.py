@@ -11,6 +11,7 @@ from mas.engine.batch import Batch, PointNumbers
 from mas.engine.design import Casting, Design, cast, form_of, setting_of
 from mas.engine.seating import Seating, seat
 from mas.engine.timetable import timetable
+from mas.engine.user_rules import read_afresh
 from mas.errors import BadInput
 from mas.rules.learners import Uniform
 from mas.rules.tables import Setting
@@ -72,6 +73,7 @@ class Study:
         with located(scenario._source):
             if self.rows > MAX_ROWS:
                 raise BadInput(f"come to {self.rows:,} over the sweep, but may be at most {MAX_ROWS:,}", ["trials"])
+            read_afresh(self.points)
         kin: dict[str, int] = {}
         self._first_of_kin = [kin.setdefault(_kinship(point.scenario), at) for at, point in enumerate(self.points)]
         self.families = self._families()

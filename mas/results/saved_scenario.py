@@ -11,8 +11,8 @@ from mas.rules.topologies import Edges, Given, as_graph, is_graph
 from mas.scenario.messages import located
 from mas.scenario.model import Scenario
 from mas.scenario.paths import key_like, to_data, with_value
-from mas.scenario.plugins import copy_plugins
 from mas.scenario.points import _label
+from mas.scenario.saved_code import save_code
 from mas.scenario.sweep import Cases, Span, settings
 from mas.scenario.yaml_text import dump
 from topologies import Graph
@@ -26,7 +26,7 @@ Graphs = dict[str, Graph]
 
 
 def save_scenario(folder: Path, scenario: Scenario) -> None:
-    copy_plugins(scenario.plugins, folder)
+    save_code(scenario, folder)
     text, graphs = _written(scenario)
     for name, graph in graphs.items():
         with atomic(folder / name) as file:

@@ -8,10 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from mas.errors import BadInput, suggestion
 from mas.rules.base import plain
+from mas.rules.files import find_file
 from mas.scenario.messages import Source, located
 from mas.scenario.model import Scenario
 from mas.scenario.paths import has_value, key_like, with_value, within
-from mas.scenario.plugins import load_plugin
 from mas.scenario.sweep import Axis, settings
 from mas.scenario.yaml_text import MAX_CHARACTERS, Document
 
@@ -28,6 +28,8 @@ def find(name: str | Path) -> Path:
         return Path(name)
     if path := shipped().get(plain(name)):
         return path
+    if Path(name).suffix == ".py" and (path := shipped().get(Path(name).stem)) and path.with_suffix(".py").is_file():
+        return path.with_suffix(".py")
     raise BadInput(f'"{name}" is neither a file nor a shipped scenario; {suggestion(Path(name).stem, shipped())}')
 
 
@@ -60,9 +62,7 @@ def load(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenar
             data = _override(data, key, value)
         data = Scenario.spelled(data)
         plugins = data.get("plugins") or []
-        data["plugins"] = [folder / str(file) for file in (plugins if isinstance(plugins, list) else [plugins])]
-        for plugin in data["plugins"]:
-            load_plugin(plugin)
+        data["plugins"] = [find_file(Path(str(file))) for file in (plugins if isinstance(plugins, list) else [plugins])]
         scenario = Scenario.model_validate(_with_swept_keys(data))
     scenario._source = source
     return scenario

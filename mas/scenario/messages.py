@@ -13,6 +13,7 @@ from mas.errors import BadInput
 from mas.rules.base import plain
 from mas.rules.files import relative_to
 from mas.scenario.paths import within
+from mas.scenario.user_code import blaming_user_code
 from mas.scenario.yaml_text import KeyPath
 
 _EXPECTED = {
@@ -70,7 +71,7 @@ def located(source: Source | None, swept: dict[str, Any] | None = None) -> Itera
     """Puts the file, line and key on any bad input found within. `swept` is the sweep point being checked."""
     source = source or Source()
     try:
-        with relative_to(source.folder):
+        with relative_to(source.folder), blaming_user_code():
             yield
     except (BadInput, ValidationError) as error:
         problems = list(map(_explain, error.errors())) if isinstance(error, ValidationError) else [error]

@@ -4,7 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import BeforeValidator, Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
 from mas.errors import BadInput
 from mas.rules.base import Section, plain
@@ -17,6 +17,7 @@ from mas.rules.parameters import Limits, Probability, Seed, one_of
 from mas.rules.shaping import Shaping
 from mas.rules.topologies import Label, Topology
 from mas.scenario.evaluate import Evaluate
+from mas.scenario.plugins import Code, code_for
 from mas.scenario.sweep import Axis
 
 PLACEMENTS = ("auto", "per-agent", "shards", "trials", "local")
@@ -132,6 +133,17 @@ class Scenario(Section):
 
     _source: Any = PrivateAttr(None)
     """The file that it was read from, to put a line number on later errors."""
+    _code: Code = PrivateAttr()
+
+    @classmethod
+    def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(data, dict):
+            return handler(data)
+        data = cls.spelled(data)
+        with code_for(data.get("plugins")).in_use() as code:
+            scenario = handler(data)
+        scenario._code = code
+        return scenario
 
     @property
     def name(self) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mas.errors import BadInput, suggestion
-from mas.rules.base import FAMILIES, Rule, Section, plain
+from mas.rules.base import Rule, Section, plain
 
 
 def to_data(value: Any, defaults: bool = True) -> Any:
@@ -14,17 +14,15 @@ def to_data(value: Any, defaults: bool = True) -> Any:
         names = [name for name in fields if defaults or name in value.model_fields_set]
         data = {fields[name].alias or name: to_data(getattr(value, name), defaults) for name in names}
         if isinstance(value, Rule):
-            return {"kind": value.kind, **data} if _is_registered(value) else value
+            return {"kind": value.kind, **data} if value.kind else value
         return data
     if isinstance(value, dict):
         return {key: to_data(item, defaults) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [to_data(item, defaults) for item in value]
+    if isinstance(value, type) and issubclass(value, Rule):
+        return value.kind or value.__name__
     return str(value) if isinstance(value, Path) else value
-
-
-def _is_registered(rule: Rule) -> bool:
-    return FAMILIES[rule.family].get(plain(rule.kind)) is type(rule)
 
 
 def key_like(mapping: dict[Any, Any], name: str) -> Any:
@@ -43,9 +41,7 @@ def with_value(data: Any, path: str, value: Any, walked: tuple[str, ...] = ()) -
         return items
     if isinstance(data, Section):
         fields = {key: getattr(data, key) for key in data.model_fields_set}
-        if isinstance(data, Rule) and not _is_registered(data):
-            return type(data).model_validate(with_value(fields, path, value, walked))
-        data = {"kind": data.kind, **fields} if isinstance(data, Rule) else fields
+        data = {"kind": type(data), **fields} if isinstance(data, Rule) else fields
     mapping = {} if data is None else {"kind": data} if isinstance(data, str) else data
     if not isinstance(mapping, dict):
         raise BadInput(f'is {data}, which has no "{name}"', walked)

@@ -68,13 +68,3 @@ def _register(rules: list[type[Rule]]) -> Register:
             both = f"{first.__name__} and {rule.__name__}"
             raise BadInput(f'define the {rule.family} "{rule.kind}" twice, as {both}', ["plugins"])
     return {family: FAMILIES[family] | kinds for family, kinds in own.items()}
-
-
-def load_plugin(path: Path) -> None:
-    for family, kinds in code_for([path]).kinds.items():
-        FAMILIES[family].update(kinds)
-
-
-def copy_plugins(plugins: tuple[Path, ...], folder: Path) -> None:
-    for plugin in plugins:
-        (folder / plugin.name).write_bytes(plugin.read_bytes())

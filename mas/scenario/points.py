@@ -38,7 +38,7 @@ def points(scenario: Scenario) -> list[Point]:
     for position in product(*axes):
         swept = {name: label for name, (label, _) in zip(scenario.sweep, position, strict=True)}
         changes = [change for _, paths in position for change in paths.items()]
-        with located(scenario._source, swept):
+        with located(scenario._source, swept), scenario._code.in_use():
             data = base
             # Outer paths go first, so that one axis can choose a rule and another vary it.
             for path, value in sorted(changes, key=lambda change: change[0].count(".")):

@@ -1,7 +1,6 @@
 """The one kernel of a design: some phases of some rounds, for all of a block's lanes."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 from mas.engine.buffers import BlockMemory
@@ -14,11 +13,12 @@ from mas.engine.kernels.rates import load_window, refreshing
 from mas.engine.kernels.sync import sync_round
 from mas.engine.kernels.turns import state_game_round
 from mas.engine.native.compilation import compile_kernel
+from mas.engine.references import cached_for_a_run
 
 _SCHEDULES = {"sync": sync_round, "async": async_round, "random_sequential": random_sequential_round}
 
 
-@lru_cache(64)
+@cached_for_a_run(64)
 def compile_rounds(design: Design) -> Callable[[BlockMemory], Callable[[int, int, int], Any]]:
     has_rates, has_flags, refresh = design.has_rates, design.form != "state", refreshing(design)
     shared = design.shares_parameters

@@ -13,9 +13,11 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
+from mas.engine.native.explanation import placing_faults
+
 # Without reference counts nothing can be allocated, and nothing stands in the way of vectorising.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_FRAGMENT_OPTIONS = {**OPTIONS, "nopython": True, "no_cpython_wrapper": True}
+_FRAGMENT_OPTIONS = {**OPTIONS, "nopython": True, "no_cpython_wrapper": True, "boundscheck": True}
 
 
 class _Unfinished(JITCodeLibrary):
@@ -34,7 +36,8 @@ class _Unfinished(JITCodeLibrary):
 class _FragmentCompiler(Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _Unfinished(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+        with placing_faults(function.__code__):
+            return super().compile_extra(function)
 
 
 class Fragment(CPUDispatcher):
