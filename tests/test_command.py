@@ -9,7 +9,13 @@ def test_the_triangle_runs_on_three_actors_and_says_so(command, tmp_path):
     assert "all_prefer_cooperation" in done.stdout and "Placement per-agent, 3 Ray actors" in done.stdout
     (folder,) = (tmp_path / "results").iterdir()
     tables = {f"{name}.parquet" for name in ("trials", "series", "agents", "traces")}
-    assert {path.name for path in folder.iterdir()} >= {"summary.csv", "scenario.yaml", "run.json", "report.html", *tables}
+    assert {path.name for path in folder.iterdir()} >= {
+        "summary.csv",
+        "scenario.yaml",
+        "run.json",
+        "report.html",
+        *tables,
+    }
 
 
 def test_bad_input_exits_with_2_before_any_heavy_import_and_leaves_nothing(command, tmp_path):

@@ -37,12 +37,16 @@ def test_a_trial_is_the_same_whatever_runs_beside_it(schedule):
     among_many = local(triangle(schedule=schedule, trials=700)).trials.drop(columns="point")
     pd.testing.assert_frame_equal(among_many[:3], alone, check_exact=True)
     for trials in (3, 100):
-        swept = local(triangle(schedule=schedule, trials=trials, sweep={BONUS: {"from": 0, "to": 2, "step": 0.1}})).trials
+        swept = local(
+            triangle(schedule=schedule, trials=trials, sweep={BONUS: {"from": 0, "to": 2, "step": 0.1}})
+        ).trials
         point = swept[swept[BONUS] == 1.9].drop(columns=["point", BONUS]).reset_index(drop=True)
         pd.testing.assert_frame_equal(point, among_many[:trials], check_exact=True)
 
 
-@pytest.mark.parametrize("topology", [{"kind": "lattice", "side": 400}, {"kind": "barabasi_albert", "n": 80_000, "m": 2}])
+@pytest.mark.parametrize(
+    "topology", [{"kind": "lattice", "side": 400}, {"kind": "barabasi_albert", "n": 80_000, "m": 2}]
+)
 def test_patches_and_stages_leave_a_large_async_round_in_order(topology):
     """Whole, the graph is played in patches or sorted in two passes. Its fifths are too small for either."""
     scenario = triangle(schedule="async", topology=topology, rounds=3, trials=1)
@@ -67,7 +71,7 @@ def test_auto_follows_the_graph_and_the_lanes():
 
 
 def test_per_agent_refuses_a_graph_past_its_limit_and_names_shards():
-    with pytest.raises(mas.BadInput, match="1,000 agents.*use shards"):
+    with pytest.raises(mas.BadInput, match=r"1,000 agents.*use shards"):
         chosen(triangle(topology={"kind": "ring", "n": 1000}), name="per-agent")
 
 

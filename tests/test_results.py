@@ -51,14 +51,19 @@ def test_series_and_traces_do_not_grow_with_the_rounds():
 
 def test_shares_cover_everyone_and_are_the_same_in_every_trial():
     learners = triangle().agents["learners"]
-    agents = {name: learners.model_copy(update={"share": share}) for name, share in zip("abc", (0.3, 0.3, 0.4), strict=True)}
+    agents = {
+        name: learners.model_copy(update={"share": share}) for name, share in zip("abc", (0.3, 0.3, 0.4), strict=True)
+    }
     table = local(triangle(topology=nx.cycle_graph(11), agents=agents, record={"trials": 2})).agents
     assert table[table.trial == 0].group.value_counts().to_dict() == {"a": 3, "b": 4, "c": 4}
     assert table[table.trial == 0].group.tolist() == table[table.trial == 1].group.tolist()
 
 
 def test_a_folder_reads_back_whole_and_its_scenario_gives_the_same_numbers(tmp_path):
-    sweep = {"topology": ["triangle", {"kind": "ring", "n": 5}], "case": {"cases": {"=1+1": {BONUS: 1}, "1e3": {BONUS: 0}}}}
+    sweep = {
+        "topology": ["triangle", {"kind": "ring", "n": 5}],
+        "case": {"cases": {"=1+1": {BONUS: 1}, "1e3": {BONUS: 0}}},
+    }
     results = mas.simulate(triangle(sweep=sweep, trials=50), placement="local", out=tmp_path, report=False)
     assert_same(mas.read_results(tmp_path), results)
     assert_same(local(mas.load(tmp_path / "scenario.yaml")), results)

@@ -69,11 +69,23 @@ NO_BONUS = "measure.require_bonus=false"
     [
         (CLEAN.replace("0.3", "1.3"), [], f"s.yaml:5: {ALPHA} must be above 0 and at most 1, but is 1.3"),
         (CLEAN.replace("0.3", ".nan"), [], f"s.yaml:5: {ALPHA} must be a number, "),
-        (CLEAN.replace("0.9", ".nan"), [], "s.yaml:5: agents.learners.learner.gamma must be a finite number, but is nan"),
+        (
+            CLEAN.replace("0.9", ".nan"),
+            [],
+            "s.yaml:5: agents.learners.learner.gamma must be a finite number, but is nan",
+        ),
         (CLEAN.replace("0.3", "{start: 2, decay: 0.9}"), [], f"{ALPHA}.start must be above 0 and at most 1"),
-        (CLEAN.replace("alpha", "alhpa"), [], 's.yaml:5: agents.learners.learner.alhpa is an unknown key; did you mean "alpha"?'),
+        (
+            CLEAN.replace("alpha", "alhpa"),
+            [],
+            's.yaml:5: agents.learners.learner.alhpa is an unknown key; did you mean "alpha"?',
+        ),
         (CLEAN.replace("alpha: 0.3, ", ""), [], f"s.yaml:5: {ALPHA} is missing"),
-        (CLEAN.replace("triangle", "triangel"), [], 's.yaml:2: topology.kind is the unknown topology "triangel"; did you mean "triangle"?'),
+        (
+            CLEAN.replace("triangle", "triangel"),
+            [],
+            's.yaml:2: topology.kind is the unknown topology "triangel"; did you mean "triangle"?',
+        ),
         (CLEAN + "rounds: 5\n", [], "s.yaml:10: rounds is given twice, first on line 8"),
         (CLEAN + "Rounds: 5\n", [], "s.yaml:10: Rounds is given twice"),
         (CLEAN + "trials: true\n", [], "s.yaml:10: trials must be a number, but is true"),
@@ -89,14 +101,22 @@ NO_BONUS = "measure.require_bonus=false"
         (CLEAN, ["agents.learners.shaping=null"], f"needs a shaping, but no group has one; add --set {NO_BONUS}"),
         (CLEAN, ["measure.headline=payof"], 'did you mean "payoff"?'),
         (CLEAN, ["game.T=7"], "needs T > R > P > S and 2R > T + S, but has R=3, S=0, T=7, P=1; two_by_two"),
-        (CLEAN.replace("mutual", "system"), ["schedule=async"], "s.yaml:7: agents.learners.shaping system_cooperation needs"),
+        (
+            CLEAN.replace("mutual", "system"),
+            ["schedule=async"],
+            "s.yaml:7: agents.learners.shaping system_cooperation needs",
+        ),
         (CLEAN, [NO_BONUS, TWO_GROUPS % "[1, 2]"], 'agents.b.nodes names "1", which is already in a'),
         (CLEAN, [NO_BONUS, TWO_GROUPS % "[]"], 'agents leave out 1 of 3 agents, such as "2"'),
         (CLEAN, [NO_BONUS, TWO_GROUPS % "[3]"], 'names "3", which is not a node'),
         (CLEAN, [NO_BONUS, TWO_GROUPS % "null", "agents.a.nodes=null"], "agents.b overlaps with a"),
         (CLEAN, ["trials"], "--set needs PATH=VALUE"),
         (CLEAN + "sweep:\n  game.Q: [1, 2]\n", [], "s.yaml:11: game.Q is an unknown key"),
-        (CLEAN + "sweep:\n  agents.lerners.learner.alpha: [1]\n", [], 'has no group "lerners"; did you mean "learners"?'),
+        (
+            CLEAN + "sweep:\n  agents.lerners.learner.alpha: [1]\n",
+            [],
+            'has no group "lerners"; did you mean "learners"?',
+        ),
         (CLEAN + f"sweep:\n  {ALPHA}: [0.5, 2]\n", [], f"s.yaml:11: {ALPHA} must be above 0 and at most 1, but is 2"),
         (CLEAN + "sweep:\n  seed: {from: 1, to: 1e9, step: 1}\n", [], "at most 100,000 points"),
         (CLEAN + "sweep:\n  seed: &many {from: 1, to: 1000, step: 1}\n  trials: *many\n", [], "has 1,000,000 points"),
@@ -122,7 +142,9 @@ def test_bad_input_is_located_and_explained(load, text, assignments, message):
     ],
 )
 def test_a_range_gives_its_values_in_decimal(entry, values):
-    assert [point.scenario.agents["learners"].learner.alpha for point in points(triangle(sweep={ALPHA: entry}))] == values
+    assert [
+        point.scenario.agents["learners"].learner.alpha for point in points(triangle(sweep={ALPHA: entry}))
+    ] == values
 
 
 SWEEP = CLEAN + "sweep:\n  temptation: {cases: {mild: {game.T: 4}, harsh: {game.T: 5.9, game.S: -1}}}\n  seed: [1, 2]\n"

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from mas.engine.parts import Part, cut
+from mas.engine.parts import Part, cut, shard
 from mas.engine.seating import Seating
 from mas.engine.study import VECTOR_SEATS, Family, Study
 from mas.errors import BadInput
 from mas.scenario.model import read_placement
+from topologies.partition import cut_edges, partition
 
 ACTOR_BYTES = 160_000_000
 BATCH_CELLS = 25_000
@@ -24,6 +25,9 @@ PER_AGENT_LIMIT = 256
 PAPER_AGENTS, PAPER_ROUNDS = 8, 100_000
 SHARD_SEATS = 30_000
 """A shard needs about this many seats for its work to outweigh its exchanges."""
+ASYNC_CUT = 0.03
+"""Under async a cut edge costs as much as a dozen whole ones, so shards gain only below this share."""
+HUB_DEGREE = 100
 
 
 class Machine(NamedTuple):
@@ -53,10 +57,8 @@ class Placement:
     def cut(self, seating: Seating) -> list[Part]:
         if self.name == "per-agent":
             return cut(seating, np.arange(seating.graph.n))
-        if self.name == "shards" and self.actors > 1:
-            from topologies.partition import partition
-
-            return cut(seating, partition(seating.graph, self.actors))
+        if self.name == "shards":
+            return shard(seating, self.actors)
         return cut(seating)
 
     def lanes(self, family: Family) -> int:
@@ -143,8 +145,15 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
         return "trials", "the graph is too small to gain from shards"
     if Placement("trials", min(cores, study.rows)).memory(study) > machine.memory:
         return "shards", "a copy of the graph for each core would not fit in memory"
-    if largest.design.schedule == "async" and largest.max_degree > 100:
-        return "trials", "under async, hubs would make shards wait for each other hundreds of times a round"
     if study.rows / (-(-study.rows // cores) * cores) > 0.8:
         return "trials", "the trials keep all cores busy, with nothing to exchange"
+    if largest.design.schedule == "async":
+        seating = study.seating(largest.points[0])
+        # Hubs rule out a good cut, and partitioning would take seconds to find that out.
+        owners = None if largest.max_degree > HUB_DEGREE else partition(seating.graph, cores, *seating.costs)
+        if owners is None or cut_edges(seating.graph, owners) > ASYNC_CUT * largest.edges:
+            return (
+                "trials",
+                "under async, shards of this graph would spend more time waiting for each other than they save",
+            )
     return "shards", "a large graph, with too few trials to keep all cores busy"

@@ -4,9 +4,10 @@ from bisect import bisect_right
 
 import numpy as np
 
-from mas.engine.allocation import allocate, tables_of
+from mas.engine.allocation import allocate
 from mas.engine.assessment import assess
 from mas.engine.batch import Batch
+from mas.engine.cohort_memory import tables_of
 from mas.engine.exchange import Exchange, Links
 from mas.engine.kernels.phases import POLICY, RATES, ROUND
 from mas.engine.kernels.rounds import compile_rounds

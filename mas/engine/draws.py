@@ -7,19 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from topologies.stream import mix64
+
 WORD = 0xFFFFFFFF
 
 # Purposes
 (CHOICE, NEXT_CHOICE, NOISE, LEARNING, ROLE_MODEL, ORDER, SECOND_ORDER, SIDE, OTHER_SIDE) = range(9)
 (PICK, SECOND_PICK, MOVE, KICK_OFF, INITIAL, EVALUATION, SHARE, SLIP) = range(9, 17)
-
-
-def mix64(x: np.ndarray) -> np.ndarray:
-    """SplitMix64's output function."""
-    x = x + np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ x >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> 27) * np.uint64(0x94D049BB133111EB)
-    return x ^ x >> 31
 
 
 def subkeys(keys: Any, numbers: Any) -> np.ndarray:

@@ -218,7 +218,14 @@ def _kinship(scenario: Scenario) -> str:
     draws_seats = any(group.share is not None for group in scenario.agents.values())
     seeds = scenario.topology.graph_seed(scenario.seed, 0), scenario.seed if draws_seats else None
     game = scenario.game if form_of(scenario) == "state" else scenario.game.action_names()
-    times = scenario.rounds, scenario.first_measured, scenario.record, scenario.evaluate, _recorded_count(scenario)
+    times = (
+        scenario.schedule,
+        scenario.rounds,
+        scenario.first_measured,
+        scenario.record,
+        scenario.evaluate,
+        _recorded_count(scenario),
+    )
     return repr((scenario.topology, seeds, groups, game, times))
 
 

@@ -11,7 +11,7 @@ from mas.rules.topologies import Edges, Given, as_graph, is_graph
 from mas.scenario.messages import located
 from mas.scenario.model import Scenario
 from mas.scenario.paths import key_like, to_data, with_value
-from mas.scenario.points import _label
+from mas.scenario.points import label_of
 from mas.scenario.saved_code import save_code
 from mas.scenario.sweep import Cases, Span, settings
 from mas.scenario.yaml_text import dump
@@ -84,7 +84,7 @@ def _axis(name: str, axis: Any, scenario: Scenario, graphs: Graphs) -> Any:
         return to_data(axis, defaults=False)
     cases: dict[str, Any] = {}
     for (value, paths), changes in zip(positions, pinned, strict=True):
-        label = str(_label(value))
+        label = str(label_of(value))
         cases[f"{label} #{len(cases) + 1}" if label in cases else label] = to_data(paths | changes, defaults=False)
     return {"cases": cases}
 

@@ -24,7 +24,7 @@ class Point(NamedTuple):
 
 def points(scenario: Scenario) -> list[Point]:
     """Every point, checked, with the sweep's last entry changing fastest."""
-    axes = [[(_label(value), paths) for value, paths in settings(*entry)] for entry in scenario.sweep.items()]
+    axes = [[(label_of(value), paths) for value, paths in settings(*entry)] for entry in scenario.sweep.items()]
     with located(scenario._source):
         if (count := math.prod(map(len, axes))) > MAX_POINTS:
             raise BadInput(f"has {count:,} points, but may have at most {MAX_POINTS:,}", ["sweep"])
@@ -49,7 +49,7 @@ def points(scenario: Scenario) -> list[Point]:
     return result
 
 
-def _label(value: Any) -> Any:
+def label_of(value: Any) -> Any:
     data = to_data(value, defaults=False)
     if isinstance(data, dict) and len(data) == 1 and "kind" in data:
         return data["kind"]

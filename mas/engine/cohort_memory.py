@@ -1,0 +1,98 @@
+"""Lays out the cohorts' parameters and tables, as they are before round 1."""
+
+from typing import Any
+
+import numpy as np
+
+from mas.engine import draws
+from mas.engine.batch import Batch
+from mas.engine.buffers import CohortMemory
+from mas.engine.counters import Counters
+from mas.engine.kernels import rates
+from mas.engine.layout import Grid
+from mas.engine.parts import Part
+from mas.rules.learners import Uniform
+
+
+def aligned(shape: Any, dtype: Any = float, values: Any = None) -> np.ndarray:
+    """Zeros, or `values`, starting on a cache line. NumPy's own arrays make every other vector straddle two."""
+    raw = np.zeros((size := int(np.prod(shape)) * np.dtype(dtype).itemsize) + 64, np.uint8)
+    array = raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    if values is not None:
+        array[...] = values
+    return array
+
+
+def _padded(length: int) -> int:
+    """A stride that spreads an array's rows over the cache's sets."""
+    return length + (-length % 16 if length <= 128 else (144 - length) % 512)
+
+
+def tables_of(cohort: CohortMemory, grid: Grid, lanes: int) -> np.ndarray:
+    """A writable view, as [seat, lane, row, column]."""
+    seats = cohort.last_seat - cohort.first_seat
+    return grid.view(cohort.values, cohort.stride)[: seats * lanes].reshape(seats, lanes, grid.rows, grid.columns)
+
+
+def cohort_memories(batch: Batch, part: Part, pack: int, keys: np.ndarray) -> tuple[list[CohortMemory], np.ndarray]:
+    """The cohorts, and the array that holds all their values. `keys` is [seat, lane]."""
+    cells = (np.diff(part.cohort_starts) * batch.lanes).tolist()
+    # Staging finds a cell's values by its number alone, so then there are no gaps between cohorts.
+    strides = cells if batch.design.stages else list(map(_padded, cells))
+    ends = np.cumsum(np.multiply(strides, [batch.design.roles[role].table_entries for role in batch.roles]))
+    values = aligned(ends[-1])
+    shares = enumerate(zip(strides, np.split(values, ends[:-1]), strict=True))
+    cohorts = [_cohort(batch, part, number, pack, *share) for number, share in shares]
+    for cohort in cohorts:
+        _set_first_values(batch, cohort, keys[cohort.first_seat : cohort.last_seat])
+    return cohorts, values
+
+
+def _cohort(batch: Batch, part: Part, number: int, pack: int, stride: int, values: np.ndarray) -> CohortMemory:
+    first, last = map(int, part.cohort_starts[number : number + 2])
+    pack, counters = max(min(pack, last - first), 1), Counters.of(batch)
+    width = _padded(pack * batch.lanes)
+    point_at = np.tile(batch.point_of, -(-width // batch.lanes))[:width]
+    numbers = [point.parameters[number] for point in batch.points]
+    varying = [row for row, column in enumerate(zip(*numbers, strict=True)) if set(map(type, column)) != {float}]
+    starts = np.array([[getattr(rate, "start", rate) for rate in own] for own in numbers], float)
+    terms = np.array([[term for row in varying for term in rates.terms(own[row])] for own in numbers], float)
+    settings = aligned((starts.shape[1], width), values=starts.T[:, point_at])
+    return CohortMemory(
+        number=number,
+        role=batch.roles[number],
+        player=batch.players[number],
+        first_seat=first,
+        last_seat=last,
+        first_cell=first * batch.lanes,
+        pack=pack,
+        width=width,
+        parameter_rows=len(settings),
+        settings=settings,
+        parameters=starts[0].copy() if batch.design.shares_parameters else settings,
+        rate_count=len(varying),
+        rate_rows=np.array(varying, np.int32),
+        rates=terms.T.take(point_at, axis=1),
+        odds=aligned(3 * width),
+        stride=stride,
+        values=values,
+        counts=aligned((counters.counts, width), np.int32),
+        sums=aligned((counters.sums, width), np.int64),
+    )
+
+
+def _set_first_values(batch: Batch, cohort: CohortMemory, keys: np.ndarray) -> None:
+    bounds = batch.point_bounds
+    for name, grid in batch.design.roles[cohort.role].learner.tables:
+        tables = tables_of(cohort, grid, batch.lanes)
+        for point, start, stop in zip(batch.points, bounds, bounds[1:], strict=False):
+            initial = point.initial[cohort.number][name]
+            tables[:, start:stop] = (
+                _drawn(initial, keys[:, start:stop], grid) if isinstance(initial, Uniform) else initial
+            )
+
+
+def _drawn(initial: Uniform, keys: np.ndarray, grid: Grid) -> np.ndarray:
+    entries = 2**40 * draws.INITIAL + grid.offset + np.arange(grid.size).reshape(grid.rows, grid.columns)
+    low, high = initial.uniform
+    return low + (high - low) * ((draws.subkeys(keys[:, :, None, None], entries) >> 11) * 2.0**-53)
