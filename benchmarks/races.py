@@ -1,0 +1,108 @@
+"""The product beside its peers. Each race yields rows: the work, the product's run, the peer, and both rates."""
+
+from typing import NamedTuple
+
+from benchmarks.agreement import check_large_graph, check_small_graph, check_trials
+from benchmarks.runners import ProductRun, graph_task, peer, product
+
+LATTICE, SCALE_FREE = "{kind: lattice, side: 1000}", "{kind: barabasi_albert, n: 1000000, m: 2}"
+BONUSES = [tenths / 10 for tenths in range(20)]
+SMALL_GRAPHS = ("pair", "triangle", "ring4", "diamond", "complete4")
+ONE_ACTOR = ["--actors=1", "--no-report"]
+
+
+class Row(NamedTuple):
+    work: str
+    run: ProductRun
+    rate: float
+    against: str
+    their_rate: float
+
+
+def _large(topology, schedule, rounds, flags):
+    changes = f"topology={topology}", f"schedule={schedule}", f"rounds={rounds}", "trials=1", "measure={last: 0.25}"
+    return product("ipd_triangle", *changes, flags=flags)
+
+
+def _plain_c(topology, schedule, trials, rounds, bonuses=(1.9,)):
+    return peer("dilemma.c", *graph_task(topology), schedule, trials, rounds, *bonuses)
+
+
+def sync_sweep():
+    work, run, task = "experiment 1's sweep, sync", product("ipd_reward_sweep"), graph_task("triangle")
+    batches = {trials: peer("with_jax", *task, trials, 2000) for trials in (2000, 8000, 32_000, 128_000)}
+    best = max(batches, key=lambda trials: batches[trials].rate)
+    others = {
+        f"JAX, both cores, batches of {best:,}": batches[best],
+        "C, one core": _plain_c("triangle", "sync", 40_000, 2000),
+        "NumPy": peer("with_numpy", *task, 4000, 2000),
+        "Mesa": peer("with_mesa", *task, 100, 2000),
+        "a plain Ray actor for each agent": peer("with_plain_ray", *task, 500, 2000),
+    }
+    for name, other in others.items():
+        check_small_graph(name, other.results, 2000)
+        yield Row(work, run, run.rate, name, other.rate)
+    # A fifth of the sweep, twice, since one actor would take minutes over all of it.
+    fifth = "sweep.agents.learners.shaping.bonus=[0, 0.5, 1, 1.9]"
+    two, one = (product("ipd_reward_sweep", fifth, flags=flags) for flags in (["--no-report"], ONE_ACTOR))
+    yield Row("a fifth of that sweep", two, two.rate, "one actor", one.rate)
+
+
+def _large_sync(work, topology, rounds):
+    run = _large(topology, "sync", rounds, ["--placement=shards"])
+    others = {
+        "JAX, both cores": peer("with_jax", *graph_task(topology), 1, rounds),
+        "C, one core": _plain_c(topology, "sync", 1, rounds),
+    }
+    for name, other in others.items():
+        check_large_graph(name, run, other.results)
+        yield Row(work, run, run.rate, name, other.rate)
+    yield Row(
+        work, run, run.rate, "one shard", _large(topology, "sync", rounds, ["--placement=shards", *ONE_ACTOR]).rate
+    )
+
+
+def sync_lattice():
+    yield from _large_sync("1000×1000 lattice, sync", LATTICE, 2000)
+
+
+def scale_free():
+    yield from _large_sync("scale-free million, sync", SCALE_FREE, 1000)
+
+
+def async_sweep():
+    run = product("ipd_topologies", "schedule=async")
+    others = {graph: _plain_c(graph, "async", 50, 20_000, BONUSES) for graph in SMALL_GRAPHS}
+    for graph, other in others.items():
+        check_small_graph(f"C on {graph}", other.results[-50:], 20_000, f"topology={graph}", "schedule=async")
+    rate = sum(other.updates for other in others.values()) / sum(other.seconds for other in others.values())
+    yield Row("experiment 2's sweep, async", run, run.rate, "C, one core", rate)
+
+
+def async_large():
+    for work, topology, rounds in (("1000×1000 lattice", LATTICE, 200), ("scale-free million", SCALE_FREE, 50)):
+        run, other = _large(topology, "async", rounds, []), _plain_c(topology, "async", 1, rounds)
+        check_large_graph("C", run, other.results)
+        yield Row(f"{work}, async", run, run.rate, "C, one core", other.rate)
+
+
+def soccer():
+    run, other = product("soccer", "trials=256", flags=["--placement=trials"]), peer("soccer.c", 60, 1_000_000)
+    check_trials("C", run.results.trials.win, other.results)
+    yield Row("soccer, 256 trials", run, run.rate, "C, one core", other.rate)
+    yield Row("soccer, 256 trials", run, run.rate, "OpenSpiel", peer("with_openspiel", 30_000).rate)
+
+
+def barriers():
+    """Here a rate is in rounds a second."""
+    run = product("ipd_triangle")
+    barrier = "a barrier of plain Ray calls"
+    yield Row("a round of ipd_triangle", run, 20_000 / run.seconds, barrier, peer("ray_barrier", 3, 3000).rate)
+    self_play = "agents.P={nodes: [1], learner: {kind: q_learning, alpha: 0.1, gamma: 0.9}, exploration: greedy}"
+    run = product("soccer", self_play, "rounds=100000")
+    yield Row("a step of soccer self-play", run, 100_000 / run.seconds, barrier, peer("ray_barrier", 2, 3000).rate)
+
+
+RACES = {
+    race.__name__: race for race in (sync_sweep, sync_lattice, scale_free, async_sweep, async_large, soccer, barriers)
+}

@@ -1,0 +1,103 @@
+"""Runs the product through its command, and the peers through theirs."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+import mas
+from mas.scenario.loading import read_overrides
+
+ROOT = Path(__file__).parents[1]
+_scratch, _numbers = tempfile.TemporaryDirectory(prefix="mas-benchmark-"), count()
+
+
+def scratch_path(name):
+    return Path(_scratch.name, f"{next(_numbers)}-{name}")
+
+
+@dataclass
+class PeerRun:
+    seconds: float
+    updates: int
+    results: np.ndarray
+
+    @property
+    def rate(self):
+        return self.updates / self.seconds
+
+
+@dataclass
+class ProductRun:
+    results: mas.Results
+    command_seconds: float
+    peak_bytes: int
+
+    @property
+    def seconds(self):
+        return self.results.run["seconds"]["simulate"]
+
+    @property
+    def rate(self):
+        return self.results.run["agent_updates"] / self.seconds
+
+
+def _memory(process):
+    """Of a process and its descendants, counting shared pages once."""
+    total = 0
+    for member in (process, *process.children(recursive=True)):
+        try:
+            total += member.memory_full_info().pss
+        except psutil.Error:
+            continue
+    return total
+
+
+def product(scenario, *changes, flags=(), environment=None, watch_memory=False):
+    """`changes` are the values of --set. Watching the memory slows the run."""
+    out = scratch_path("results")
+    words = [sys.executable, "-m", "mas.run", scenario, "--quiet", "--out", out, *flags]
+    began, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        [*words, *(f"--set={change}" for change in changes)], stdout=subprocess.DEVNULL, env=environment
+    )
+    while watch_memory and process.poll() is None:
+        peak = max(peak, _memory(process))
+        time.sleep(0.1)
+    if process.wait():
+        sys.exit(f"{scenario} failed")
+    seconds = time.perf_counter() - began
+    return ProductRun(mas.read_results(out), seconds, peak)
+
+
+@cache
+def _c_program(name):
+    program = scratch_path(name)
+    subprocess.run(
+        ["cc", "-O3", "-march=native", ROOT / f"benchmarks/peers/{name}.c", "-o", program, "-lm"], check=True
+    )
+    return program
+
+
+def peer(name, *arguments):
+    """`name` is a module of benchmarks.peers, or a C file there."""
+    program = [_c_program(name[:-2])] if name.endswith(".c") else [sys.executable, "-m", f"benchmarks.peers.{name}"]
+    output = subprocess.run([*program, *map(str, arguments)], cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
+    seconds, updates, *results = map(float, output.stdout.splitlines()[-1].split())
+    return PeerRun(seconds, int(updates), np.array(results))
+
+
+@cache
+def graph_task(topology):
+    """The edge file and the number of agents of a topology, as the peers take them."""
+    scenario = mas.load("ipd_triangle", read_overrides([f"topology={topology}"]))
+    graph, path = scenario.topology.graph(scenario.topology.graph_seed(scenario.seed, 0)), scratch_path("edges")
+    graph.edges.tofile(path)
+    return path, graph.n

@@ -1,0 +1,98 @@
+"""The product by itself, over many uses. Each survey yields a table's heading and then its rows."""
+
+import os
+
+import mas
+from benchmarks.runners import graph_task, peer, product, scratch_path
+from mas.scenario.loading import shipped
+
+NO_REPORT = ["--no-report"]
+
+
+def commands():
+    """Every shipped scenario as it is, report included."""
+    yield "scenario", "placement", "simulation", "whole command"
+    cold = product("ipd_triangle", environment=os.environ | {"NUMBA_CACHE_DIR": str(scratch_path("cache"))})
+    yield "ipd_triangle, first compilation", "per-agent", f"{cold.seconds:.1f} s", f"{cold.command_seconds:.1f} s"
+    for name in shipped():
+        _warm_up(name)
+        run = product(name)
+        yield name, run.results.run["placement"], f"{run.seconds:.1f} s", f"{run.command_seconds:.1f} s"
+
+
+def _warm_up(name):
+    from mas.engine.study import Study
+    from mas.engine.warmup import warm_up
+
+    warm_up(family.design for family in Study(mas.load(name)).families)
+
+
+def scaling():
+    """Whole commands on two shards, less the same command on a tiny graph, which is Ray's and Python's own cost."""
+    yield "graph", "agents", "whole command", "ns per edge and round", "plain C", "peak memory", "bytes per edge"
+    lattices = [f"{{kind: lattice, side: {side}}}" for side in (32, 316, 1000, 3162)]
+    scale_free = [f"{{kind: barabasi_albert, n: {n}, m: 2}}" for n in (10**3, 10**5, 10**6, 10**7)]
+    cases = (
+        ("lattice", "sync", lattices, 200),
+        ("scale-free", "sync", scale_free, 100),
+        ("lattice", "async", lattices, 20),
+    )
+    for name, schedule, topologies, rounds in cases:
+        floor = None
+        for topology in topologies:
+            changes = (
+                f"topology={topology}",
+                f"schedule={schedule}",
+                f"rounds={rounds}",
+                "trials=1",
+                "measure={last: 0.25}",
+            )
+            flags = ["--placement=shards", *NO_REPORT]
+            watched, run = (
+                product("ipd_triangle", *changes, flags=flags, watch_memory=watch) for watch in (True, False)
+            )
+            if floor is None:
+                floor = run.command_seconds, watched.peak_bytes
+                continue
+            agents, edges = run.results.run["agents"], run.results.run["edges"]
+            plain = peer("dilemma.c", *graph_task(topology), schedule, 1, rounds // 4, 1.9).seconds * 4
+            yield (
+                f"{name}, {schedule}, {rounds} rounds",
+                f"{agents:,}",
+                f"{run.command_seconds:.1f} s",
+                f"{(run.command_seconds - floor[0]) / edges / rounds * 1e9:.1f}",
+                f"{plain / edges / rounds * 1e9:.1f}",
+                f"{watched.peak_bytes / 1e9:.2f} GB",
+                f"{(watched.peak_bytes - floor[1]) / edges:.0f}",
+            )
+
+
+def sweep_memory():
+    yield "run", "peak memory, with Ray's"
+    for name, changes in (("one point of 2 trials", ["sweep=null", "trials=2"]), ("ipd_reward_sweep", [])):
+        run = product("ipd_reward_sweep", *changes, flags=["--placement=trials"], watch_memory=True)
+        yield name, f"{run.peak_bytes / 1e9:.2f} GB"
+
+
+def auto():
+    """What `auto` chooses, beside both of its options."""
+    yield "graph", "schedule", "trials", "auto chose", "trials", "shards"
+    for topology, schedule, trials, rounds in (
+        ("{kind: lattice, side: 70}", "sync", 1, 40_000),
+        ("{kind: lattice, side: 150}", "sync", 1, 20_000),
+        ("{kind: lattice, side: 300}", "sync", 3, 3000),
+        ("{kind: watts_strogatz, n: 50000, k: 6, p: 0.1}", "sync", 5, 2000),
+        ("{kind: erdos_renyi, n: 300000, mean_degree: 5}", "sync", 1, 1000),
+        ("{kind: lattice, side: 150}", "async", 1, 2000),
+        ("{kind: lattice, side: 500}", "async", 3, 60),
+        ("{kind: random_regular, n: 100000, degree: 4}", "async", 1, 100),
+    ):
+        changes = [f"topology={topology}", f"schedule={schedule}", f"trials={trials}", f"rounds={rounds}", "measure={}"]
+        chosen = product("ipd_triangle", *changes, flags=NO_REPORT)
+        name = chosen.results.run["placement"]
+        other = {"trials": "shards", "shards": "trials"}[name]
+        runs = {name: chosen, other: product("ipd_triangle", *changes, flags=[f"--placement={other}", *NO_REPORT])}
+        yield topology, schedule, trials, name, *(f"{runs[each].seconds:.2f} s" for each in ("trials", "shards"))
+
+
+SURVEYS = {survey.__name__: survey for survey in (commands, scaling, sweep_memory, auto)}
