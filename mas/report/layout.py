@@ -46,7 +46,7 @@ def scene(results: Results) -> Scene:
     agents = np.argsort(-degrees, kind="stable")[::step]
     order = "the more neighbours, the nearer the centre" if np.ptp(degrees) else "in order from the centre"
     explanation = f"A dot for {'each agent' if step == 1 else f'one agent in {step:,}'}, {order}; no edges are drawn."
-    sizes = np.full(len(agents), 0.8 / np.sqrt(len(agents)))
+    sizes = np.full(len(agents), (0.8 if len(agents) < 3000 else 1.1) / np.sqrt(len(agents)))
     return Scene(actions[:, agents], agents, _disc(len(agents)), edges[:0], sizes, explanation)
 
 

@@ -42,7 +42,7 @@ def degrees(results: Results, metric: str | None = None) -> Chart:
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.xaxis.set_major_formatter(plain_numbers())
         if is_share(metric):
-            axes.set_ylim(0, min(1.02, max(1.3 * table["mean"].max(), 0.1)))
+            axes.set_ylim(*np.array([-0.02, 1.02]) * np.clip(1.3 * table["mean"].max(), 0.05, 1))
     grid.key(chart)
     return chart
 

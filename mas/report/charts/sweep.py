@@ -44,6 +44,9 @@ def _lines(results: Results, grid: Grid, metric: str, x: str) -> Chart:
             axes.plot(line[x], mean, **look, rasterized=many)
         if has_bound and bounds[rows.index].notna().any():
             axes.axvline(bounds.max(), color=MUTED, linewidth=0.8, linestyle="--")
+            place = {"xycoords": ("data", "axes fraction"), "xytext": (-2, -2), "textcoords": "offset points"}
+            words: dict[str, Any] = {"rotation": 90, "ha": "right", "va": "top", "color": MUTED, "fontsize": 6.5}
+            axes.annotate("Moriyama's bound", (bounds.max(), 1), **words | place)
         if is_share(metric):
             axes.set_ylim(-0.02, 1.02)
         if _is_geometric(values):
