@@ -50,6 +50,11 @@ def test_a_sweep_gives_the_range_of_the_bound():
     assert remarks(results) == ["Moriyama's bound for two agents is a bonus of 7 at α=0.1 down to 0 at α=0.5."]
 
 
+def test_the_shares_of_many_actions_are_left_to_the_tables():
+    shares = [f"{group}share_1.{cents}" for group in ("", "firms.") for cents in range(5)]
+    assert replace(single(), run={"metrics": ["payoff", *shares]}).main_metrics == ["payoff"]
+
+
 def test_a_run_cut_short_is_said_to_drift_and_a_settled_one_is_not(capsys):
     print_summary(local(triangle(rounds=4000, trials=300)))
     assert "cooperation is still drifting" in capsys.readouterr().out

@@ -70,7 +70,7 @@ def test_a_graph_plays_from_the_start(opened, tmp_path):
     report = opened(hubs())
     assert {"network", "degrees"} <= figure_names(tmp_path / "out")
     report.fill("#network input", "0")
-    assert f"C {(hubs().frames['actions'][0] == 0).mean():.1%}" in report.inner_text("#network .key")
+    assert f"C: {(hubs().frames['actions'][0] == 0).mean():.1%}" in report.inner_text("#network .key")
     first = report.eval_on_selector("#network canvas", "canvas => canvas.toDataURL()")
     report.click("#network button")
     report.wait_for_function("() => document.querySelector('#network input').value > 2")

@@ -94,6 +94,15 @@ def test_the_learning_curve_ends_at_the_summary():
     assert won.get_xydata()[-1] == pytest.approx([20_000, soccer().summary["eval_win"][0]])
 
 
+def test_recovery_counts_steps_from_the_change():
+    evaluate = {"games": 10, "best_reply": False, "recovery": {"after": 100}}
+    results = local(mas.load("soccer", {"rounds": 130, "trials": 2, "evaluate": evaluate}))
+    assert results.plot_learning().axes[0].lines[0].get_xdata().max() == 99
+    won = results.plot_recovery().axes[0].lines[0].get_xydata()
+    assert won[0] == pytest.approx([0, results.evaluation.query("round == 100")["eval_win"].mean()])
+    assert won[-1, 0] == 30
+
+
 def test_labels_are_drawn_as_typed():
     assert {"$5 or $6", "_=1+1", "$why^{$ <i>"} <= set(texts(hostile().plot_series()))
     assert {f"agent {label}" for label in LABELS} <= set(texts(hostile().plot_traces()))

@@ -35,7 +35,9 @@ def _end(results: Results, point: int, rank: str) -> dict[str, str]:
     row = results.summary.iloc[point]
     mean, _, margin = estimate(row, results.headline).partition(" ")
     trials = f"mean of {row['trials']:,.0f} trials, with its 95% interval" if margin else "one trial, so no interval"
-    return {"mean": mean, "margin": margin, "where": f"{rank}: {point_name(results, point)}" if rank else trials}
+    ties = int((results.summary[results.headline] == row[results.headline]).sum()) - 1
+    where = f"{rank}: {point_name(results, point)}" + f", and {ties:,} more" * (ties > 0)
+    return {"mean": mean, "margin": margin, "where": where if rank else trials}
 
 
 def _strongest(results: Results) -> str | None:

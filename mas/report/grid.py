@@ -97,13 +97,13 @@ class Grid:
             return
         colours = ScalarMappable(Normalize(-0.5, count - 0.5), ListedColormap(self._colours))
         bar = chart.scale(colours, ax=chart.axes, label=literal(name))
-        ticks = evenly(range(count), 6)
+        ticks = range(count - 1, -1, -(1 + count // 10))
         bar.set_ticks(ticks, labels=[f"{self.values[tick]:.3g}" for tick in ticks])
 
 
-def cut_through(results: Results) -> tuple[Grid, str]:
+def cut_through(results: Results, points: Any = slice(None)) -> tuple[Grid, str]:
     """For pictures whose axis is not a swept path: the points that fit in, and a sentence on those that do not."""
-    paths, rows = varying(results), results.summary
+    paths, rows = varying(results), results.summary.loc[points]
     if len(paths) < 2 or len(rows) <= MOST_LINES:
         return Grid(results, rows, paths), ""
     pinned = swept_path(results, None, paths)

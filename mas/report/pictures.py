@@ -3,13 +3,14 @@
 from typing import Any
 
 from mas.report.charts.degrees import degrees
-from mas.report.charts.learning import learning
+from mas.report.charts.heatmap import heatmap
+from mas.report.charts.learning import learning, recovery
 from mas.report.charts.network import graphs, network
 from mas.report.charts.pairs import outcomes, values
 from mas.report.charts.policy import policy
 from mas.report.charts.series import series
 from mas.report.charts.spread import spread
-from mas.report.charts.sweep import heatmap, sweep
+from mas.report.charts.sweep import sweep
 from mas.report.charts.traces import traces
 from mas.report.grid import MOST_LINES, is_scale, varying
 from mas.report.points import one_trial
@@ -20,7 +21,21 @@ from mas.results.settings import kind, rule
 
 Entry = tuple[str, str, dict[str, Any]]
 
-_KINDS = (degrees, graphs, heatmap, learning, network, outcomes, policy, series, spread, sweep, traces, values)
+_KINDS = (
+    degrees,
+    graphs,
+    heatmap,
+    learning,
+    network,
+    outcomes,
+    policy,
+    recovery,
+    series,
+    spread,
+    sweep,
+    traces,
+    values,
+)
 _BY_NAME: dict[str, Any] = {picture.__name__: picture for picture in _KINDS}
 
 
@@ -41,16 +56,24 @@ def _lead(results: Results) -> Chart:
 def contents(results: Results) -> list[Entry]:
     """File names, each with the kind of picture and its options. Some will have nothing to draw."""
     scales = [path for path in varying(results) if is_scale(results, path)]
-    names = ["sweep", "learning"] + ["heatmap"] * (len(scales) > 1) + ["graphs", "series", "spread", "degrees"]
+    names = (
+        ["sweep", "learning", "recovery"] + ["heatmap"] * (len(scales) > 1) + ["graphs", "series", "spread", "degrees"]
+    )
     if sum(results.summary[path].nunique() > MOST_LINES for path in scales) > 1:
         names.insert(0, names.pop(names.index("heatmap")))
     first = results.settings.at(0)
     names += ["policy"] if kind(first, "game") == "soccer" else ["outcomes", "values"]
     entries: list[Entry] = [(name, name, {}) for name in names]
     # File names are never made of a user's text.
-    entries[2:2] = [(f"sweep_{place}", "sweep", {"metric": name}) for place, name in enumerate(results.companions, 2)]
+    differing = [name for name in results.companions if _adds_something(results, name)]
+    entries[3:3] = [(f"sweep_{place}", "sweep", {"metric": name}) for place, name in enumerate(differing, 2)]
     # Whoever says how often to sample the traces has come for them.
     return _traces(results) + entries if rule(first, "record").get("every") else entries + _traces(results)
+
+
+def _adds_something(results: Results, metric: str) -> bool:
+    means = results.summary[metric]
+    return means.nunique() > 1 and (means - results.summary[results.headline]).abs().max() > 0.001
 
 
 def _traces(results: Results) -> list[Entry]:

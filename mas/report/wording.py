@@ -3,7 +3,7 @@
 from typing import Any
 
 from mas.errors import BadInput, suggestion
-from mas.results.results import Results
+from mas.results.results import Results, counts_actions
 
 _METRICS = {
     "cooperation": ("cooperation", "the share of actions that were C"),
@@ -19,9 +19,9 @@ _METRICS = {
     "eval_loss": ("games lost", "the share of evaluation games that node 0 lost"),
     "eval_draw": ("games drawn", "the share of evaluation games that were drawn"),
     "eval_win_decided": ("decided games won", "node 0's wins among the evaluation games that were not drawn"),
-    "best_reply_win": ("won against the best reply", "node 0's chance of a win against the exact best reply to it"),
-    "best_reply_loss": ("lost to the best reply", "node 0's chance of a loss against the exact best reply to it"),
-    "best_reply_win_decided": ("decided games won, against the best reply", "its wins among those not drawn"),
+    "best_reply_win": ("games won by a best reply", "the share of games that a best reply to node 0 would win"),
+    "best_reply_loss": ("games lost by a best reply", "the share of games that a best reply to node 0 would lose"),
+    "best_reply_win_decided": ("decided games won by a best reply", "a best reply's wins among the games not drawn"),
     "recovery_games": ("games to recover", "the training games needed to win again, once the opponent has changed"),
     "recovered": ("trials that recovered", "the share of trials in which node 0 came to win again"),
 }
@@ -42,6 +42,12 @@ def label_of(metric: str) -> str:
     return _words(metric)[0]
 
 
+def title_of(metric: str) -> str:
+    """To start a heading with. A name that a user chose keeps its case."""
+    label = label_of(metric)
+    return label[0].upper() + label[1:] if metric in _METRICS or metric.startswith("share_") else label
+
+
 def meaning_of(results: Results, metric: str) -> str:
     meaning = _words(metric)[1]
     return meaning.replace("player and game", "player and step") if is_state_game(results) else meaning
@@ -57,8 +63,7 @@ def time_unit(results: Results) -> str:
 
 def is_share(metric: str) -> bool:
     name = metric.rpartition(".")[2]
-    is_count = any(text.startswith(("share_", "outcome_")) for text in (metric, name))
-    return is_count or (name in _METRICS and name not in ("payoff", "recovery_games"))
+    return counts_actions(metric) or (name in _METRICS and name not in ("payoff", "recovery_games"))
 
 
 def chosen(name: str | None, choices: list[str], default: str, what: str = "metric") -> str:

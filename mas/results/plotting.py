@@ -60,6 +60,10 @@ class Plotting:
         """A state game's evaluations against the steps of training."""
         return self._draw("learning", metric=metric)
 
+    def plot_recovery(self, metric: str | None = None) -> "Figure":
+        """The evaluations against the steps since `evaluate.recovery.after`."""
+        return self._draw("recovery", metric=metric)
+
     def plot_policy(
         self, point: int | None = None, trial: int | None = None, opponent: tuple[int, int] | None = None
     ) -> "Figure":

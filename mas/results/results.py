@@ -18,6 +18,11 @@ MOST_COMPANIONS = 3
 _HARDER_TESTS = ("recovery_games", "recovered", "best_reply_win")
 
 
+def counts_actions(metric: str) -> bool:
+    """Whether it is the share of one action or pair of actions, whose names may have dots in them."""
+    return metric.startswith(("share_", "outcome_")) or ".share_" in metric
+
+
 @dataclass(eq=False, repr=False)
 class Results(Plotting):
     run: dict[str, Any]
@@ -67,7 +72,7 @@ class Results(Plotting):
     @property
     def main_metrics(self) -> list[str]:
         """The headline first. Shares and outcomes are left out where other metrics say the same, or they are many."""
-        names = [name for name in self.metrics if not name.rpartition(".")[2].startswith(("share_", "outcome_"))]
+        names = [name for name in self.metrics if not counts_actions(name)]
         shares = [name for name in self.metrics if name.startswith("share_")]
         if 2 <= len(shares) <= 4 and shares != ["share_C", "share_D"]:
             names = shares + names

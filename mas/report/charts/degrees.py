@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mas.report.grid import cut_through
 from mas.report.style import Chart, NothingToDraw, log_axis, plain_numbers
-from mas.report.wording import chosen, is_share, label_of
+from mas.report.wording import chosen, is_share, label_of, title_of
 from mas.results.results import Results
 from mas.results.summary import half_width
 
@@ -30,7 +30,7 @@ def degrees(results: Results, metric: str | None = None) -> Chart:
         "Means over the agents of the recorded trials. The bars are 95% intervals that take agents as independent, "
         f"which neighbours are not, so they are a guide only.{where}"
     )
-    chart = grid.chart(f"{label_of(metric)}, by number of neighbours", caption)
+    chart = grid.chart(f"{title_of(metric)}, by number of neighbours", caption)
     for axes, points in grid.panels(chart, "neighbours", label_of(metric)):
         for _, line, look in grid.lines(points):
             for _, own in table[table["point"].isin(line.index)].groupby("point"):

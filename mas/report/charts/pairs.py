@@ -51,6 +51,7 @@ def values(results: Results, point: int | None = None, trial: int | None = None)
     chart = Chart("What was learned", caption, float(np.clip(0.9 + 0.3 * states, 1.8, 4.6)))
     for axes, own in zip(chart.panels(len(tables), len(tables)), tables, strict=True):
         _table(axes, own, columns)
+        axes.set_box_aspect(0.6 if len(columns) <= 4 else None)
         axes.set(title=literal(f"agent {own['label'].iloc[0]}", 40), xlabel="action", ylabel="state")
     return chart
 

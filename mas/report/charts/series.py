@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from mas.report.grid import cut_through, varying
 from mas.report.points import checked_point
 from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, literal, palette, time_axis
-from mas.report.wording import chosen, is_share, label_of, point_name, time_unit
+from mas.report.wording import chosen, is_share, label_of, point_name, time_unit, title_of
 from mas.results.remarks import counted
 from mas.results.results import Results
 from mas.results.summary import half_width
@@ -36,8 +36,8 @@ def _families(results: Results, point: int) -> list[list[str]]:
     rows = _rows(results, point)
     for name in results.main_metrics:
         group, _, last = name.rpartition(".")
-        # In a crowd, the shares of rounds in which all do something are a flat 0.
-        if name in rows and (name == results.headline or not name.startswith("all_") or rows[name].any()):
+        # Some are a flat 0: the payoff of a zero-sum game, or in a crowd the rounds in which all cooperate.
+        if name in rows and (name == results.headline or rows[name].any()):
             in_a_group = group and not name.startswith("share_") and name != results.headline
             families.setdefault("share" if is_share(name) and not in_a_group else last, []).append(name)
     return [names[:MOST_IN_A_PANEL] for names in families.values() if names][:MOST_PANELS]
@@ -97,7 +97,7 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
 
 def _across_points(results: Results, metric: str) -> Chart:
     grid, where = cut_through(results)
-    chart, shading, longest = grid.chart(f"{label_of(metric)}, over time", ""), "", results.series["round"].max()
+    chart, shading, longest = grid.chart(f"{title_of(metric)}, over time", ""), "", results.series["round"].max()
     for axes, points in grid.panels(chart, time_unit(results), label_of(metric)):
         for _, line, look in grid.lines(points):
             for point in line.index:

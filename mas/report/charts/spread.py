@@ -49,8 +49,8 @@ def _histogram(results: Results, trials: pd.DataFrame, metric: str, edges: np.nd
             key[name] = axes.stairs(np.histogram(rows[metric], edges)[0], edges, fill=True, color=colour)
     if row["trials"]:
         mean, margin = row[metric], np.nan_to_num(row[f"{metric}_ci95"])
-        band = axes.axvspan(mean - margin, mean + margin, color=COLOURS[4], alpha=0.35, linewidth=0, zorder=0.9)
-        key[f"mean and 95% interval, {estimate(row, metric)}"] = band, axes.axvline(mean, color=INK, linewidth=1)
+        marker = axes.errorbar(mean, 1.04 * axes.get_ylim()[1], xerr=margin, fmt="o", color=INK, capsize=2, lw=1)
+        key[f"mean and 95% interval, {estimate(row, metric)}"] = marker
     axes.set(xlabel=literal(label_of(metric)), ylabel="trials", title=literal(point_name(results, point), 80))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.yaxis.set_major_formatter(plain_numbers())

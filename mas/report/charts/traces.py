@@ -1,5 +1,7 @@
 """Single agents through a single trial."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +10,7 @@ from matplotlib.patches import Patch
 
 from mas.report.grid import evenly
 from mas.report.points import one_trial, rows_of
-from mas.report.style import COLOURS, Chart, NothingToDraw, literal, time_axis
+from mas.report.style import COLOURS, MUTED, Chart, NothingToDraw, literal, plain_numbers, time_axis
 from mas.report.wording import trial_name
 from mas.results.remarks import number
 from mas.results.results import Results
@@ -20,62 +22,71 @@ STRIP_CELLS = 600
 
 def traces(results: Results, point: int | None = None, trial: int | None = None, lowest: bool = False) -> Chart:
     shown = one_trial(results, results.traces, point, trial, lowest)
-    rows = rows_of(results.traces, shown)
+    rows, agents = rows_of(results.traces, shown), rows_of(results.agents, shown)
     if rows["round"].nunique() < 2:
         raise NothingToDraw("a trace needs at least two recorded rounds")
-    values = [column for column in rows if column.startswith("q_")]
     shares = results.summary.iloc[shown["point"]]
-    actions = [column[2:] for column in values if pd.notna(shares.get(f"share_{column[2:]}", 0))]
-    agents = [own for _, own in rows.groupby("agent")][:MOST_AGENTS]
-    degrees = rows_of(results.agents, shown)["degree"]
-    has_strip = rows["agent"].nunique() == int(degrees.gt(0).sum()) and actions[0] == "C"
-    heights = [0.2] * has_strip + [1.0] * len(agents)
+    actions = [name[2:] for name in rows if name.startswith("q_") and pd.notna(shares.get(f"share_{name[2:]}", 0))]
+    traced = dict(list(rows.groupby("agent"))[:MOST_AGENTS])
+    valued = [agent for agent in traced if len(actions) <= MOST_VALUES and _has_values(results, shown, traced[agent])]
+    has_strip = rows["agent"].nunique() == int(agents["degree"].gt(0).sum()) and actions[0] == "C"
+    heights = [1.0 if agent in valued or len(actions) > MOST_VALUES else 0.6 for agent in traced]
+    heights = [0.2] * has_strip + heights
     name = trial_name(results, shown["point"], shown["trial"])
-    chart = Chart(f"Inside {name}", f"Its {results.headline} is {number(shown[results.headline])}.", 0.9 + sum(heights))
-    chart.caption += " It is left out of the summary." * (not shown["included"])
+    chart = Chart(f"Inside {name}", _caption(results, shown, rows, has_strip), 0.9 + sum(heights))
     panels = chart.panels(len(heights), 1, sharex=True, height_ratios=heights)
     if has_strip:
         _all_cooperated(panels[0], rows)
-        last = " in its last game" * (results.settings.at(shown["point"])["schedule"] == "async")
-        chart.caption += f" The strip marks the rounds in which every agent played C{last}."
-    stateful = set(rows_of(results.state_values, shown)["agent"]) if len(results.state_values) else set()
-    with_values: list[Axes] = []
-    for axes, own in zip(panels[has_strip:], agents, strict=True):
-        # The values of a learner with several states jump with its state, so its actions say more.
-        if len(actions) <= MOST_VALUES and own["agent"].iloc[0] not in stateful and own[values].notna().any(axis=None):
-            _values(axes, own, actions)
-            with_values.append(axes)
-        else:
-            _actions(axes, own, actions)
-    if with_values:
-        limits = [axes.get_ylim() for axes in with_values]
-        # Values grow with the number of games, so only agents of one degree are on one scale.
-        for axes in with_values if degrees.iloc[[own["agent"].iloc[0] for own in agents]].nunique() == 1 else ():
-            axes.set_ylim(np.min(limits), np.max(limits))
+    panel_of, has_groups = dict(zip(traced, panels[has_strip:], strict=True)), agents["group"].nunique() > 1
+    for agent, axes in panel_of.items():
+        (_values if agent in valued else _actions)(axes, traced[agent], actions)
+        axes.set_ylabel(literal(f"agent {agents['label'].iloc[agent]}", 14) + "\nQ-value" * (agent in valued))
+        if has_groups:
+            axes.set_title(literal(agents["group"].iloc[agent]), loc="right", color=MUTED, fontsize=7.5, pad=2)
+    if valued:
         chart.key([Patch(color=colour) for colour in COLOURS[: len(actions)]], [f"Q({name})" for name in actions])
-    if (step := agents[0]["round"].iloc[0]) > 1:
-        chart.caption += f" Sampled every {step:,} rounds."
+    # Values grow with the number of games, so only agents of one degree are on one scale.
+    if agents["degree"].iloc[valued].nunique() == 1:
+        limits = [panel_of[agent].get_ylim() for agent in valued]
+        for agent in valued:
+            panel_of[agent].set_ylim(np.min(limits), np.max(limits))
     time_axis(panels[-1], rows["round"].max())
     panels[-1].set_xlabel("round")
     return chart
 
 
+def _has_values(results: Results, trial: pd.Series, own: pd.DataFrame) -> bool:
+    """Those of a learner with several states jump with its state, so its actions say more."""
+    stateful = set(rows_of(results.state_values, trial)["agent"]) if len(results.state_values) else set()
+    return own["agent"].iloc[0] not in stateful and own.filter(regex="^q_").notna().any(axis=None)
+
+
+def _caption(results: Results, trial: pd.Series, rows: pd.DataFrame, has_strip: bool) -> str:
+    step, last = rows["round"].min(), " in its last game" * (results.settings.at(trial["point"])["schedule"] == "async")
+    return (
+        f"Its {results.headline} is {number(trial[results.headline])}."
+        + " It is left out of the summary." * (not trial["included"])
+        + f" The strip marks the rounds in which every agent played C{last}." * has_strip
+        + f" Sampled every {step:,} rounds." * bool(step > 1)
+    )
+
+
 def _values(axes: Axes, own: pd.DataFrame, actions: list[str]) -> None:
     for action, colour in zip(actions, COLOURS, strict=False):
         axes.plot(own["round"], own[f"q_{action}"], color=colour, linewidth=0.9, rasterized=len(own) > 2000)
-    axes.set_ylabel(f"{literal('agent ' + own['label'].iloc[0], 14)}\nQ-value")
     axes.locator_params("y", nbins=3)
+    axes.yaxis.set_major_formatter(plain_numbers())
 
 
 def _actions(axes: Axes, own: pd.DataFrame, actions: list[str]) -> None:
-    played = pd.Index(actions).get_indexer(own["action"])
-    colours = np.array(COLOURS)[played] if len(actions) <= MOST_VALUES and len(own) <= 2000 else COLOURS[0]
-    axes.scatter(own["round"], played, c=colours, s=14, marker="|", linewidths=0.6, rasterized=True)
+    played, are_few = pd.Index(actions).get_indexer(own["action"]), len(actions) <= MOST_VALUES
+    for action in np.unique(played):
+        rounds = own["round"][played == action]
+        look: dict[str, Any] = {"color": COLOURS[action * are_few], "markersize": 7 if are_few else 3, "mew": 0.5}
+        axes.plot(rounds, np.full(len(rounds), action), "|", rasterized=True, **look)
     ticks = evenly(range(len(actions)), 4)
     axes.set_yticks(ticks, [literal(actions[tick], 12) for tick in ticks])
-    axes.set(ylabel=f"{literal('agent ' + own['label'].iloc[0], 14)}\naction", ylim=(-0.6, len(actions) - 0.4))
-    if actions[0] == "C":
-        axes.invert_yaxis()
+    axes.set_ylim((len(actions) - 0.4, -0.6) if are_few else (-0.6, len(actions) - 0.4))
 
 
 def _all_cooperated(axes: Axes, rows: pd.DataFrame) -> None:

@@ -44,7 +44,8 @@
       if (data.edges.length) disc(context, ...place([x, y]), pixels + 1, "white");
       disc(context, ...place([x, y]), pixels, data.colours[action] ?? "#d2d2d2");
       if (!data.labels.length) return;
-      Object.assign(context, { fillStyle: action ? "#1f2933" : "white", font: "600 12px system-ui, sans-serif" });
+      const isLight = parseInt((data.colours[action] ?? "#d2d2d2").slice(3, 5), 16) > 140;
+      Object.assign(context, { fillStyle: isLight ? "#1f2933" : "white", font: "600 12px system-ui, sans-serif" });
       context.fillText(data.labels[node].slice(0, 8), ...place([x, y]), 1.8 * pixels);
     });
   }
@@ -52,13 +53,14 @@
   function keyEntry(frame, action) {
     const entry = document.createElement("span"), swatch = document.createElement("i");
     swatch.style.background = data.colours[action];
-    entry.append(swatch, `${data.names[action]} ${(100 * data.shares[frame][action]).toFixed(1)}%`);
+    entry.append(swatch, `${data.names[action]}: ${(100 * data.shares[frame][action]).toFixed(1)}%`);
     return entry;
   }
 
   player(figure, data.rounds.length, data.rounds.length - 1, (frame) => {
     (data.images ? drawLattice : drawGraph)(frame);
-    figure.querySelector(".key").replaceChildren(...data.names.map((_, action) => keyEntry(frame, action)));
+    const keyed = [...data.names.keys()].filter((action) => data.names.length <= 4 || data.shares[frame][action]);
+    figure.querySelector(".key").replaceChildren(...keyed.map((action) => keyEntry(frame, action)));
     return `round ${data.rounds[frame].toLocaleString("en")}`;
   }, () => Math.max(150, 4000 / data.rounds.length));
 })();

@@ -1,0 +1,53 @@
+"""A metric over two swept paths."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from mas.report.grid import Grid, is_scale, swept_path, varying
+from mas.report.style import FAINT, Chart, NothingToDraw, literal
+from mas.report.wording import chosen, is_share, label_of, path_name, title_of, value_name
+from mas.results.results import Results
+
+
+def heatmap(results: Results, metric: str | None = None, x: str | None = None, y: str | None = None) -> Chart:
+    if len(paths := varying(results)) < 2:
+        raise NothingToDraw("a heat map needs a sweep of two paths or more")
+    metric, summary = chosen(metric, results.metrics, results.headline), results.summary
+    taken = y and swept_path(results, y, paths)
+    x = swept_path(results, x, [path for path in paths if path != taken])
+    y = swept_path(results, y, [path for path in paths if path != x])
+    grid = Grid(results, summary, [path for path in paths if path not in (x, y)], lines=False)
+    margin = summary[f"{metric}_ci95"].max()
+    caption = "One trial at each point." if np.isnan(margin) else f"Means; the widest 95% interval is ±{margin:.3f}."
+    caption += " Grey cells have no value." * bool(summary[metric].isna().any())
+    chart = grid.chart(f"{title_of(metric)}, by {path_name(results, x)} and {path_name(results, y)}", caption)
+    low, high = (0, 1) if is_share(metric) else (summary[metric].min(), summary[metric].max())
+    across, up = (_positions(results, path) for path in (x, y))
+    for axes, rows in grid.panels(chart, path_name(results, x), path_name(results, y)):
+        cells = np.full((len(up), len(across)), np.nan)
+        cells[up.get_indexer(rows[y]), across.get_indexer(rows[x])] = rows[metric]
+        image = axes.imshow(cells, origin="lower", aspect="auto", vmin=low, vmax=high, interpolation="nearest")
+        axes.set_facecolor(FAINT)
+        axes.grid(False)
+        _name_cells(axes, across, up, grid.columns)
+    chart.scale(image, ax=chart.axes, label=literal(label_of(metric)))
+    return chart
+
+
+def _positions(results: Results, path: str) -> pd.Index:
+    values = pd.Index(results.summary[path].unique())
+    return values.sort_values() if is_scale(results, path) else values
+
+
+def _name_cells(axes: Axes, across: pd.Index, up: pd.Index, columns: int) -> None:
+    def names(values: pd.Index, most: int, width: int) -> tuple[Any, list[str]]:
+        ticks = range(0, len(values), -(-len(values) // most))
+        texts = (f"{value:.4g}" if isinstance(value, float) else value_name(value) for value in values[ticks])
+        return ticks, [literal(text, width, 2) for text in texts]
+
+    most = max(12 // columns, 3)
+    axes.set_xticks(*names(across, most, max(90 // columns // min(most, len(across)), 8)))
+    axes.set_yticks(*names(up, 10, 24))
