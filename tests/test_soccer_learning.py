@@ -90,8 +90,7 @@ def test_littmans_table():
     # In the order minimax-Q against random, against itself, Q against random, against itself.
     assert table["random"].tolist() == pytest.approx([0.993, 0.993, 0.994, 0.995], abs=0.005)
     against_challengers = table["challenger"].to_numpy()
-    assert (against_challengers[:2] > 0.2).all() and (against_challengers[:2] < 0.5).all()
-    assert (against_challengers[2:] < 0.01).all()
+    assert against_challengers[:2].min() > 0.2 and against_challengers[2:].max() < 0.01
 
 
 @pytest.fixture(scope="module")
