@@ -19,7 +19,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 @app.command()
 def main(
     source: Annotated[
-        str | None, typer.Argument(metavar="[SCENARIO or RESULT FOLDER]", help="Adds its node 0 to the opponents.")
+        str | None, typer.Argument(metavar="SCENARIO or RESULT FOLDER", help="Adds its node 0 to the opponents.")
     ] = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="Default: any free one.")] = 0,
     record: Annotated[

@@ -157,7 +157,7 @@ def test_a_games_record_replays_by_the_rules():
 
 def test_a_result_folder_is_played_as_it_was_saved(tmp_path):
     scenario = mas.load("soccer", {"rounds": 5000, "trials": 2, "game.width": 6, "record.trials": [1]})
-    results = mas.simulate(scenario, placement="local", out=tmp_path / "mine")
+    results = mas.simulate(scenario, placement="local", out=tmp_path / "mine", report=False)
     saved, *others = opponents(str(results.folder))
     assert saved.name == "mine" and [other.scenario.game.width for other in others] == [6] * 4
     view = Match(saved, saved.train(Event()), False).view()

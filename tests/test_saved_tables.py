@@ -18,7 +18,7 @@ from mas.rules.tables import Setting
 @pytest.fixture(scope="module")
 def earlier(tmp_path_factory):
     scenario = mas.load("soccer", {"rounds": 100_000, "trials": 2, "record.trials": "all", "evaluate.games": 50_000})
-    return mas.simulate(scenario, placement="local", out=tmp_path_factory.mktemp("saved") / "earlier")
+    return mas.simulate(scenario, placement="local", out=tmp_path_factory.mktemp("saved") / "earlier", report=False)
 
 
 def going_on(start_from, **overrides):
@@ -53,7 +53,7 @@ def test_the_saved_scenario_reruns_from_its_own_folder(earlier, tmp_path, swept)
     else:
         data["agents"]["C"]["learner"]["start_from"] = "first"
     (tmp_path / "next.yaml").write_text(yaml.safe_dump(data))
-    results = mas.simulate(tmp_path / "next.yaml", placement="local", out=tmp_path / "deeper" / "second")
+    results = mas.simulate(tmp_path / "next.yaml", placement="local", out=tmp_path / "deeper" / "second", report=False)
     np.testing.assert_equal(local(mas.load(results.folder / "scenario.yaml")).tables, results.tables)
 
 

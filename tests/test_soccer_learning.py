@@ -51,6 +51,15 @@ def test_with_both_proposals_one_step_makes_four_updates():
     assert updated == {f"{squares} ball {ball}" for squares in ("C3,1 P1,2", "C3,2 P1,1") for ball in "CP"}
 
 
+def test_sarsa_follows_a_borrowed_step_with_its_own_choice(monkeypatch):
+    # It prefers left everywhere, so both its own step and the opponent's move towards -0.1 + 0.9 * 5.
+    monkeypatch.setenv("MAS_UNCOMPILED", "1")
+    learner = {"kind": "sarsa", "alpha": 1, "gamma": 0.9, "initial": [0, 0, 5, 0, 0], "opponent_moves": True}
+    overrides = {"agents.C": {"nodes": [0], "learner": learner}, "rounds": 1, "trials": 1, "evaluate": None}
+    q = local(mas.load("soccer", overrides)).tables["0/0/0/q"]
+    assert q[q != [0, 0, 5, 0, 0]] == pytest.approx([4.4, 4.4])
+
+
 def test_a_game_is_drawn_at_the_limit_and_a_draw_bootstraps():
     # Nobody can score within two steps. With alpha 1, an update is -0.1 + 0.9 * 5, until a row has no 5 left.
     overrides = {"game.draw_after": 2, "rounds": 4, "trials": 1, "agents.C.learner.initial": 5, "evaluate.at": []}

@@ -2,8 +2,8 @@
 
 from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
 from mas.engine.design import Design, Role
-from mas.engine.draws import KICK_OFF, LEARNING, MOVE, below, draw, uniform
-from mas.engine.kernels.choosing import weighing
+from mas.engine.draws import KICK_OFF, LEARNING, MOVE, NEXT_CHOICE, below, draw, uniform
+from mas.engine.kernels.choosing import deciding, weighing
 from mas.engine.kernels.counting import flag_row, scoring
 from mas.engine.kernels.learning import looking_ahead, shaper
 from mas.engine.kernels.phases import CHOOSE, LEARN, POLICY, RATES, SCRIPT
@@ -20,7 +20,7 @@ MIRROR, SWAP = 1, 2
 
 def _moving(role: Role) -> SpanKernel:
     actions, states, learner_of = role.actions, role.states, role.learner
-    looks_ahead, has_shaping = role.learner_class.looks_ahead, bool(role.shaping)
+    looks_ahead, has_shaping, decide = role.learner_class.looks_ahead, bool(role.shaping), deciding(role)
     allowed = MIRROR * role.mirrors | SWAP * role.swaps
     imagines, shape, look_ahead, score = bool(allowed), shaper(role), looking_ahead(role), scoring(role.metrics)
 
@@ -56,6 +56,11 @@ def _moving(role: Role) -> SpanKernel:
                     False,
                 )
                 reward, earned = shape(cohort, cell, lane, outcome)
+                following = action_as(block, view, next_action) if looks_ahead else NONE
+                if looks_ahead and swapped:
+                    # Its plan is for its own place. In the opponent's, it has to choose anew.
+                    bits = draw(key[0], key[1] ^ view, round_, NEXT_CHOICE)
+                    following = decide(cohort, cell, lane, state_as(block, view, after), bits)[0]
                 step = Step(
                     seen,
                     outcome.action,
@@ -64,7 +69,7 @@ def _moving(role: Role) -> SpanKernel:
                     reward,
                     state_as(block, view, after),
                     over,
-                    action_as(block, view, next_action) if looks_ahead else NONE,
+                    following,
                     NONE,
                     0.0,
                     view != 0,
