@@ -13,7 +13,8 @@ class CheckedTable(np.ndarray):
     """A table or a row in which -1, which is NONE, is out of range rather than the last."""
 
     def __getitem__(self, index: Any) -> Any:
-        return super().__getitem__(_checked(index))
+        found = super().__getitem__(_checked(index))
+        return found if isinstance(found, np.ndarray) else float(found)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         super().__setitem__(_checked(index), value)
