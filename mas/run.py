@@ -59,7 +59,7 @@ def main(
         if list_all:
             from mas.terminal.catalogue import print_catalogue
 
-            print_catalogue()
+            print_catalogue(loaded)
             return
         if not (loaded or resume):
             raise BadInput("name a scenario, as in python -m mas.run ipd_triangle; --list shows the shipped ones")

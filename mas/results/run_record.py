@@ -68,7 +68,7 @@ class RunRecord:
             save_scenario(folder, study.scenario)
             ours = (folder / "run.json", folder / "checkpoint" / "lock")
             saved = [path for path in sorted(folder.rglob("*")) if path.is_file() and path not in ours]
-            files = fingerprints.file_digests([*saved, *(path.resolve() for path in study.scenario.plugins)], folder)
+            files = fingerprints.file_digests([*saved, *filter(Path.is_file, study.scenario._code.originals)], folder)
             self.run["inputs"] = {"files": files, "study": fingerprints.study_digests(study)}
         self.note(status="running", **facts)
         self.has_begun = True

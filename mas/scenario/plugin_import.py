@@ -28,6 +28,7 @@ class Importer:
         self._names: set[str] = set()
         self.files: dict[str, bytes] = {}
         """What was run, by its path from its plug-in's folder."""
+        self.originals: list[Path] = []
         self.rules: list[type[Rule]] = []
 
     @contextmanager
@@ -92,6 +93,7 @@ class Importer:
         source = path.read_bytes()
         if self.files.setdefault(saved_as, source) != source:
             raise BadInput(f"two files are called {saved_as}; rename one, since the result folder keeps both")
+        self.originals.append(path)
         linecache.checkcache(str(path))
         setattr(module, PLUGIN_RULES, self.rules)
         exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))

@@ -20,6 +20,8 @@ class Code:
     kinds: Register = field(repr=False)
     files: dict[str, bytes]
     """The plug-ins and the modules that they import from beside them, by relative path."""
+    originals: list[Path]
+    """Where those were read."""
 
     @contextmanager
     def in_use(self) -> Iterator["Code"]:
@@ -46,7 +48,7 @@ def code_for(plugins: Any) -> Code:
         with importer.installed():
             for path in dict.fromkeys(paths):
                 _run(importer, path)
-    return Code(_register(importer.rules), importer.files)
+    return Code(_register(importer.rules), importer.files, importer.originals)
 
 
 def _run(importer: Importer, path: Path) -> None:

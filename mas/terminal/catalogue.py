@@ -1,7 +1,8 @@
 """What `--list` prints."""
 
-from mas.rules.base import FAMILIES, Register, Rule
+from mas.rules.base import FAMILIES, Rule
 from mas.scenario.loading import shipped
+from mas.scenario.model import Scenario
 from mas.scenario.paths import to_data
 from mas.scenario.yaml_text import Document, dump
 from mas.terminal.console import print_rows, say
@@ -18,7 +19,9 @@ def _parameters(rule: type[Rule]) -> str:
     return ", ".join(required + optional)
 
 
-def print_catalogue(register: Register = FAMILIES) -> None:
+def print_catalogue(scenario: Scenario | None = None) -> None:
+    """With a scenario, the kinds of its plug-ins too."""
+    register = scenario._code.kinds if scenario else FAMILIES
     say("Scenarios (run one by name, or copy it with --show NAME)", "bold")
     documents = {name: Document(path.read_text(encoding="utf-8"), name) for name, path in shipped().items()}
     print_rows((name, document.data["description"]) for name, document in documents.items())
