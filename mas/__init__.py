@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the commands start quickly.
 _MODULES = {
     "mas.api": ("resume", "simulate"),
+    "mas.engine.best_reply": ("best_reply",),
     "mas.errors": ("BadInput", "RuleFailed", "RunFailed"),
     "mas.interactive": ("start",),
     "mas.results.folder": ("read_results",),
@@ -49,8 +50,8 @@ def _built_in_rules() -> dict[str, type]:
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
-    if name == "testing":
-        return import_module("mas.testing")
+    if name in ("environments", "testing"):
+        return import_module(f"mas.{name}")
     if name[0].isupper() and name in (rules := _built_in_rules()):
         return rules[name]
     raise AttributeError(f"module 'mas' has no attribute '{name}'")

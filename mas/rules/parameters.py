@@ -76,6 +76,9 @@ class Decay(Section):
     decay: Annotated[float, Limits(above=0, at_most=1)]
     min: Annotated[float, Limits(at_least=0)] = 0.0
 
+    def at(self, round_: int) -> float:
+        return max(self.start * self.decay ** (round_ - 1), self.min)
+
 
 class Linear(Section):
     """Moves evenly from start in round 1 to end in round over + 1, and stays there."""
@@ -83,6 +86,9 @@ class Linear(Section):
     start: Number
     end: Number
     over: Count
+
+    def at(self, round_: int) -> float:
+        return self.start + (self.end - self.start) * min((round_ - 1) / self.over, 1)
 
 
 def rate(limits: Limits) -> Any:
