@@ -64,7 +64,7 @@ def test_a_folder_is_drawn_again_the_same_without_running_its_plugin(tmp_path):
     (tmp_path / "chain.py").write_text(PLUGIN.format(marks=str(marks)))
     scenario = triangle(plugins=[str(tmp_path / "chain.py")], sweep={"topology": ["report_chain", "triangle"]})
     results = mas.simulate(scenario, placement="local", out=folder)
-    first, runs = results.write_report().read_bytes(), marks.read_text()
+    first, runs = (folder / "report.html").read_bytes(), marks.read_text()
     (folder / "report.html").unlink()
     done = rebuild(folder)
     assert (done.returncode, done.stderr) == (0, "")
@@ -89,7 +89,6 @@ def test_a_picture_that_fails_costs_only_itself(tmp_path, monkeypatch):
     monkeypatch.setitem(pictures._BY_NAME, "series", lambda results: 1 / 0)
     with pytest.warns(UserWarning, match="series"):
         results = mas.simulate(triangle(), placement="local", out=tmp_path)
-        results.write_report()
     pd.testing.assert_frame_equal(mas.read_results(tmp_path).trials, results.trials)
     assert figure_names(tmp_path) == {"spread", "traces"}
     assert "could not be drawn" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -79,6 +79,13 @@ def test_a_lattice_is_drawn_row_by_row():
     np.testing.assert_array_equal(blue.ravel(), lattice().frames["actions"][0] == 0)
 
 
+def test_a_sweep_on_lattices_shows_each_points_own_agents():
+    grids = {"topology": {"kind": "lattice", "side": 3}, "sweep": {"topology.side": [12, 5]}}
+    results = local(triangle(trials=2, record={"trials": 2}, **grids))
+    expected = results.agents.query("point == 1 and trial == 0")["cooperation"].to_numpy().reshape(5, 5)
+    np.testing.assert_array_equal(results.plot_lattices().axes[1].images[0].get_array(), expected)
+
+
 def test_the_policy_map_shows_the_move_of_each_state():
     # C on (2, 3) with the ball and P on (1, 2) is state 400 + 20·11 + 17. Only there does C move, and it goes up.
     play = np.tile([0.0, 0, 0, 0, 1], (800, 1))

@@ -46,7 +46,7 @@ class Grid:
     def __init__(self, results: Results, rows: pd.DataFrame, paths: list[str], lines: bool = True) -> None:
         self.results = results
         colourable = [path for path in paths if is_scale(results, path) or rows[path].nunique() <= len(COLOURS)]
-        self.colour = swept_path(results, None, colourable) if colourable and lines else None
+        self.colour = max(reversed(colourable), key=lambda path: rows[path].nunique(), default=None) if lines else None
         self._paths = [path for path in paths if path != self.colour]
         groups = list(rows.groupby(self._paths, sort=False).indices.values()) if self._paths else [range(len(rows))]
         self._panels = [rows.iloc[group] for group in evenly(sorted(groups, key=min), MOST_PANELS)]
@@ -59,14 +59,14 @@ class Grid:
         self.omissions = "".join(f" Only {n} of {total:,} {noun} are drawn." for n, total, noun in cuts if n < total)
         last = rows[self._paths[-1]].nunique() if len(self._paths) > 1 else 0
         panels = len(self._panels)
-        in_rows = 1 < last <= 4 and panels <= 4 * last
+        in_rows = 1 < last <= 5 and panels <= 4 * last
         self.columns = last if in_rows else 2 if panels == 4 else min(panels, 3 if panels < 10 else 4)
 
     def chart(self, heading: str, caption: str, height: float | None = None) -> Chart:
         """`height` is a panel's."""
         rows = -(-len(self._panels) // self.columns)
         return Chart(
-            heading, caption + self.omissions, 0.75 + rows * (height or (2.7, 2.3, 1.9, 1.5)[self.columns - 1])
+            heading, caption + self.omissions, 0.75 + rows * (height or (2.7, 2.3, 1.9, 1.5, 1.4)[self.columns - 1])
         )
 
     def panels(self, chart: Chart, x_label: str, y_label: str) -> list[tuple[Axes, pd.DataFrame]]:

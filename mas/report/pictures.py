@@ -4,6 +4,7 @@ from typing import Any
 
 from mas.report.charts.degrees import degrees
 from mas.report.charts.heatmap import heatmap
+from mas.report.charts.lattices import lattices
 from mas.report.charts.learning import learning, recovery
 from mas.report.charts.network import graphs, network
 from mas.report.charts.pairs import outcomes, values
@@ -13,6 +14,7 @@ from mas.report.charts.spread import spread
 from mas.report.charts.sweep import sweep
 from mas.report.charts.traces import traces
 from mas.report.grid import MOST_LINES, is_scale, varying
+from mas.report.layout import MOST_ON_A_CIRCLE
 from mas.report.points import one_trial
 from mas.report.style import Chart, NothingToDraw, styled
 from mas.report.wording import is_state_game
@@ -22,19 +24,8 @@ from mas.results.settings import kind, rule
 Entry = tuple[str, str, dict[str, Any]]
 
 _KINDS = (
-    degrees,
-    graphs,
-    heatmap,
-    learning,
-    network,
-    outcomes,
-    policy,
-    recovery,
-    series,
-    spread,
-    sweep,
-    traces,
-    values,
+    *(degrees, graphs, heatmap, lattices, learning, network, outcomes),
+    *(policy, recovery, series, spread, sweep, traces, values),
 )
 _BY_NAME: dict[str, Any] = {picture.__name__: picture for picture in _KINDS}
 
@@ -55,20 +46,20 @@ def _lead(results: Results) -> Chart:
 
 def contents(results: Results) -> list[Entry]:
     """File names, each with the kind of picture and its options. Some will have nothing to draw."""
-    scales = [path for path in varying(results) if is_scale(results, path)]
-    names = (
-        ["sweep", "learning", "recovery"] + ["heatmap"] * (len(scales) > 1) + ["graphs", "series", "spread", "degrees"]
-    )
-    if sum(results.summary[path].nunique() > MOST_LINES for path in scales) > 1:
-        names.insert(0, names.pop(names.index("heatmap")))
-    first = results.settings.at(0)
-    names += ["policy"] if kind(first, "game") == "soccer" else ["outcomes", "values"]
+    sizes = sorted(results.summary[path].nunique() for path in varying(results) if is_scale(results, path))
+    names = ["sweep", "learning", "recovery", "graphs", "lattices", "series", "spread", "degrees"]
+    if len(sizes) > 1 and sizes[-1] > 3:
+        names.insert(0 if sizes[-2] > MOST_LINES else 3, "heatmap")
+    names += ["policy"] if kind(results.settings.at(0), "game") == "soccer" else ["outcomes", "values"]
     entries: list[Entry] = [(name, name, {}) for name in names]
     # File names are never made of a user's text.
     differing = [name for name in results.companions if _adds_something(results, name)]
     entries[3:3] = [(f"sweep_{place}", "sweep", {"metric": name}) for place, name in enumerate(differing, 2)]
-    # Whoever says how often to sample the traces has come for them.
-    return _traces(results) + entries if rule(first, "record").get("every") else entries + _traces(results)
+    return _traces(results) + entries if _asks_for_traces(results) else entries + _traces(results)
+
+
+def _asks_for_traces(results: Results) -> bool:
+    return bool(rule(results.settings.at(0), "record").get("every"))
 
 
 def _adds_something(results: Results, metric: str) -> bool:
@@ -79,6 +70,10 @@ def _adds_something(results: Results, metric: str) -> bool:
 def _traces(results: Results) -> list[Entry]:
     # A state game's actions say nothing without its states.
     if is_state_game(results) or results.traces.empty:
+        return []
+    # Nor do a few agents' actions say much of a crowd, unless the scenario asks for them.
+    is_crowd = results.agents["agent"].max() >= MOST_ON_A_CIRCLE and not _asks_for_traces(results)
+    if is_crowd and results.traces.filter(regex="^q_").isna().all(axis=None):
         return []
     low, high = (one_trial(results, results.traces, None, None, lowest) for lowest in (True, False))
     if low.name == high.name:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from mas.results.summary import half_width
+
 if TYPE_CHECKING:
     from mas.results.results import Results
 
@@ -25,6 +27,7 @@ def drift(results: "Results", metrics: list[str]) -> pd.DataFrame:
     by_point = results.trials.groupby("point")[metrics]
     count, sd = by_point.count().to_numpy(), by_point.std().to_numpy()
     error = sd / np.sqrt(np.maximum(count, 1))
+    margin = half_width(sd, count)
     # Unless the halves are opposed, their difference has at most twice the standard error of their mean.
     between_trials = 2 * stdtrit(count - 1.0, CONFIDENCE) * error
     ends, values = series["round"].to_numpy(), series[metrics].to_numpy(float)
@@ -37,7 +40,7 @@ def drift(results: "Results", metrics: list[str]) -> pd.DataFrame:
             continue
         early, late = bins[: len(bins) // 2].mean(axis=0), bins[len(bins) // 2 :].mean(axis=0)
         by_chance = np.fmin(between_trials[point], _by_wobbling(bins))
-        worth_saying = np.fmax(error[point], SMALLEST_CHANGE * np.maximum(abs(late), 1))
+        worth_saying = np.fmax(margin[point] / 2, SMALLEST_CHANGE * np.maximum(abs(late), 1))
         drifts = abs(late - early) > np.maximum(by_chance, worth_saying)
         rows += [(point, metrics[index], early[index], late[index]) for index in np.flatnonzero(drifts)]
     return pd.DataFrame(rows, columns=["point", "metric", "first_half", "second_half"])

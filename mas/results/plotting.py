@@ -44,6 +44,10 @@ class Plotting:
         """The graphs of a sweep over small topologies."""
         return self._draw("graphs")
 
+    def plot_lattices(self) -> "Figure":
+        """Where agents cooperate, at each point of a sweep on a lattice."""
+        return self._draw("lattices")
+
     def plot_degrees(self, metric: str | None = None) -> "Figure":
         """A column of `agents` against the number of neighbours."""
         return self._draw("degrees", metric=metric)

@@ -57,7 +57,9 @@
     return entry;
   }
 
-  player(figure, data.rounds.length, data.rounds.length - 1, (frame) => {
+  // A crowd that ends all alike shows more as it was before.
+  const lastMixed = data.shares.findLastIndex((shares) => Math.max(...shares) < 0.99);
+  player(figure, data.rounds.length, lastMixed >= 0 && data.stills ? lastMixed : data.rounds.length - 1, (frame) => {
     (data.images ? drawLattice : drawGraph)(frame);
     const keyed = [...data.names.keys()].filter((action) => data.names.length <= 4 || data.shares[frame][action]);
     figure.querySelector(".key").replaceChildren(...keyed.map((action) => keyEntry(frame, action)));
