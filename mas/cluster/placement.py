@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from mas.engine.family import Family
 from mas.engine.parts import Part, cut, shard
 from mas.engine.seating import Seating
-from mas.engine.study import VECTOR_SEATS, Family, Study
+from mas.engine.study import VECTOR_SEATS, Study
 from mas.errors import BadInput
 from mas.scenario.model import read_placement
 from topologies.partition import cut_edges, partition

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from mas.engine.buffers import TILE
-from mas.engine.kernels.asynchronous import NOBODY, PATCH_EDGES
+from mas.engine.kernels.asynchronous import PATCH_EDGES
 from mas.engine.kernels.edge_order import BUCKET_ROOM
 from mas.engine.kernels.staging import ACROSS_EDGES, ACROSS_LANES, BILL_ROWS
+from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
 MOST_PATCHES = 250

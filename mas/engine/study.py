@@ -1,14 +1,15 @@
 """A whole scenario as work to do. Its rows are its points' trials, in order; batches are cut from them on demand."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from mas.engine.batch import Batch, PointNumbers
-from mas.engine.design import Casting, Design, cast, form_of, setting_of
+from mas.engine.design import Casting, cast, form_of, setting_of
+from mas.engine.family import Family, kinship
+from mas.engine.recording import check_traces, recorded_lanes, recorded_trials, traced_agents, traced_seats
 from mas.engine.seating import Seating, seat
 from mas.engine.timetable import timetable
 from mas.engine.user_rules import read_afresh
@@ -21,44 +22,12 @@ from mas.scenario.points import Point, points
 from topologies import Graph, GraphError
 
 MAX_ROWS = 10**8
-MAX_TRACE_ROWS = 10**8
 SHARED_TRIALS = 48
 """With this many trials, a point fills vectors by itself."""
-VECTOR_SEATS = 100
+VECTOR_SEATS = 500
 """With this many seats, so does a single trial."""
 KEPT_EDGES = 30_000_000
 """Graphs stay in memory up to this many edges in all. Beyond it they are built again when needed."""
-
-
-@dataclass(frozen=True, eq=False)
-class Family:
-    """Points that can share a block. Where each trial has its own graph, the sizes are the first one's."""
-
-    points: list[int]
-    scenario: Scenario
-    design: Design
-    lanes: int
-    agents: int
-    seats: int
-    edges: int
-    table_entries: int
-    """Per lane."""
-    updates_per_round: int
-    """Per lane."""
-    max_degree: int
-    notes: tuple[str, ...]
-
-    @property
-    def recorded_lanes(self) -> int:
-        return len(self.points) * _recorded_count(self.scenario)
-
-    @property
-    def cell_rounds(self) -> int:
-        return self.lanes * self.scenario.rounds * self.seats
-
-    @property
-    def updates(self) -> int:
-        return self.lanes * self.scenario.rounds * self.updates_per_round
 
 
 class Study:
@@ -75,7 +44,7 @@ class Study:
                 raise BadInput(f"come to {self.rows:,} over the sweep, but may be at most {MAX_ROWS:,}", ["trials"])
             read_afresh(self.points)
         kin: dict[str, int] = {}
-        self._first_of_kin = [kin.setdefault(_kinship(point.scenario), at) for at, point in enumerate(self.points)]
+        self._first_of_kin = [kin.setdefault(kinship(point.scenario), at) for at, point in enumerate(self.points)]
         self.families = self._families()
 
     @property
@@ -118,37 +87,22 @@ class Study:
             initial = [_initial_tables(scenario, cohort.group, setting_of(scenario, cohort)) for cohort in cohorts]
         return casting, PointNumbers(point, scenario.seed, casting.numbers, initial)
 
-    def _families(self) -> list[Family]:
-        members: dict[Any, list[int]] = {}
-        sizes: dict[Any, dict[str, Any]] = {}
-        for point in sorted(range(len(self.points)), key=self._first_of_kin.__getitem__):
-            seating = self.seating(point)
-            casting, _ = self._numbers(point, seating.cohorts, seating.is_pair, seating.seats >= VECTOR_SEATS)
-            key = self._first_of_kin[point], casting.design, casting.roles
-            members.setdefault(key, []).append(point)
-            if key not in sizes:
-                sizes[key] = _sizes(seating, casting)
-                self._traced_seats(point, seating)
-        return [
-            Family(ids, self.points[ids[0]].scenario, key[1], int(np.diff(self.row_starts)[ids].sum()), **sizes[key])
-            for key, ids in members.items()
-        ]
+    def _casting(self, point: int, seating: Seating) -> tuple[Casting, PointNumbers]:
+        return self._numbers(point, seating.cohorts, seating.is_pair, seating.seats >= VECTOR_SEATS)
 
-    def _traced_seats(self, point: int, seating: Seating) -> np.ndarray:
-        """An agent's trace is that of its first seat."""
-        swept, scenario = self.points[point]
-        chosen, graph = scenario.record.agents, seating.graph
-        with located(self.scenario._source, swept), under("record"):
-            if isinstance(chosen, tuple):
-                agents = graph.find(chosen)
-                if (agents < 0).any():
-                    raise BadInput(f'names "{chosen[agents.argmin()]}", which is not a node of the graph', ["agents"])
-            else:
-                agents = np.arange(graph.n if chosen == "all" else min(chosen, graph.n))
-            samples = scenario.rounds // (scenario.record.every or scenario.rounds)
-            if (rows := samples * len(agents) * _recorded_count(scenario) * len(self.points)) > MAX_TRACE_ROWS:
-                raise BadInput(f"asks for {rows:,} rows of traces, but at most {MAX_TRACE_ROWS:,} can be kept")
-        return np.searchsorted(seating.agent, np.unique(agents[graph.degrees[agents] > 0]))
+    def _families(self) -> list[Family]:
+        families: dict[Any, Family] = {}
+        for point in sorted(range(len(self.points)), key=self._first_of_kin.__getitem__):
+            (swept, scenario), seating = self.points[point], self.seating(point)
+            casting = self._casting(point, seating)[0]
+            key = self._first_of_kin[point], casting.design, casting.roles
+            if (family := families.get(key)) is None:
+                family = families[key] = Family.empty(scenario, seating, casting)
+                with located(self.scenario._source, swept):
+                    check_traces(scenario, seating, len(self.points))
+            family.points.append(point)
+            family.lanes += scenario.trials
+        return list(families.values())
 
     def split(self, pending: np.ndarray, lanes_of: Callable[[Family], int]) -> Iterator[tuple[Family, np.ndarray]]:
         """Cuts the rows that `pending` marks into batches of at most `lanes_of(family)`."""
@@ -172,76 +126,29 @@ class Study:
         ids, point_of = np.unique(point_of, return_inverse=True)
         first, scenario = int(ids[0]), self.points[ids[0]].scenario
         seating = self.seating(first, int(trials[0]))
-        castings = [
-            self._numbers(point, seating.cohorts, seating.is_pair, seating.seats >= VECTOR_SEATS)
-            for point in ids.tolist()
-        ]
-        traced, chosen = self._traced_seats(first, seating), scenario.record.trials
-        if isinstance(chosen, tuple):
-            recorded = np.flatnonzero(np.isin(trials, list(map(int, chosen))))
-        else:
-            recorded = np.flatnonzero(trials < (MAX_ROWS if chosen == "all" else chosen))
-        framed_row = min(map(int, chosen), default=-1) if isinstance(chosen, tuple) else 0 if chosen else -1
-        framed = next(iter(np.flatnonzero(rows == framed_row).tolist()), None) if form_of(scenario) != "state" else None
-        traces = _recorded_count(scenario) * (min(seating.graph.n, 8) if scenario.topology.resamples else len(traced))
+        castings = [self._casting(point, seating) for point in ids.tolist()]
+        kept, agents = recorded_trials(scenario), traced_agents(scenario, seating)
+        # The frames are those of the first point's first recorded trial.
+        is_framed = kept and first == 0 and form_of(scenario) != "state"
+        framed = next(iter(np.flatnonzero(rows == kept[0]).tolist()), None) if is_framed else None
         batch = Batch(
-            design=castings[0][0].design,
+            # On a resampled graph, points of a family can differ in whether their agents are all alike.
+            design=min((casting.design for casting, _ in castings), key=lambda design: design.stages),
             roles=castings[0][0].roles,
             players=tuple(cohort.player for cohort in seating.cohorts),
             game=scenario.game,
             evaluate=scenario.evaluate,
-            timetable=timetable(scenario, len(self.points), traces, 0 if framed is None else seating.graph.n),
+            timetable=timetable(
+                scenario, len(self.points), len(kept) * len(agents), seating.graph.n * (framed is not None)
+            ),
             points=[numbers for _, numbers in castings],
             point_of=point_of,
             trials=trials,
-            recorded=recorded,
-            traced=traced,
+            recorded=recorded_lanes(scenario, trials),
+            traced=traced_seats(agents, seating),
             framed=framed,
         )
         return batch, seating
-
-
-def _recorded_count(scenario: Scenario) -> int:
-    chosen = scenario.record.trials
-    return (
-        len(chosen)
-        if isinstance(chosen, tuple)
-        else scenario.trials
-        if chosen == "all"
-        else min(chosen, scenario.trials)
-    )
-
-
-def _kinship(scenario: Scenario) -> str:
-    """Equal for points with the same seating and timetable."""
-    groups = [(name, g.nodes, g.share, g.hubs, g.learner.per_neighbour) for name, g in scenario.agents.items()]
-    draws_seats = any(group.share is not None for group in scenario.agents.values())
-    seeds = scenario.topology.graph_seed(scenario.seed, 0), scenario.seed if draws_seats else None
-    game = scenario.game if form_of(scenario) == "state" else scenario.game.action_names()
-    times = (
-        scenario.schedule,
-        scenario.rounds,
-        scenario.first_measured,
-        scenario.record,
-        scenario.evaluate,
-        _recorded_count(scenario),
-    )
-    return repr((scenario.topology, seeds, groups, game, times))
-
-
-def _sizes(seating: Seating, casting: Casting) -> dict[str, Any]:
-    roles = [casting.design.roles[role] for role in casting.roles]
-    learns = np.array([role.learner_class.defines("learn") for role in roles])
-    steps = seating.cohort_ends if casting.design.schedule == "async" else seating.cohort_sizes
-    return {
-        "agents": seating.graph.n,
-        "seats": seating.seats,
-        "edges": len(seating.edges),
-        "table_entries": int(seating.cohort_sizes @ [role.table_entries for role in roles]),
-        "updates_per_round": int(steps[learns].sum()),
-        "max_degree": int(seating.graph.degrees.max()),
-        "notes": seating.graph.notes,
-    }
 
 
 def _initial_tables(scenario: Scenario, group: str, setting: Setting) -> dict[str, Any]:

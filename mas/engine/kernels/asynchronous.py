@@ -1,56 +1,27 @@
 """The async schedule: a round's games one after another, in random order.
 
-Games that share no player commute. So where an edge leads to another block, its player and whoever would play that
-one next wait in per-seat queues, everything else is played, and the result still equals the sequential order.
-
-For the same reason a graph whose edges are local, like a lattice, is played patch by patch, each within the cache.
+Games that share no player commute, so a graph whose edges are local, like a lattice, is played patch by patch, each
+within the cache.
 """
 
 from collections.abc import Callable
 
-from mas.engine.buffers import NO_ACTION, TILE, BlockMemory, CohortMemory
+from mas.engine.buffers import TILE, BlockMemory
 from mas.engine.design import Design
-from mas.engine.draws import rank
 from mas.engine.hints import apart, prefetch
 from mas.engine.kernels.async_counts import closing_span
 from mas.engine.kernels.counting import raise_flags
 from mas.engine.kernels.edge_order import EDGE_BITS, EDGE_MASK, order_edges
-from mas.engine.kernels.pairwise import EARNED, Lot, choice_bits, choosing_end, learning_end, lot_of
+from mas.engine.kernels.pairwise import Lot, choice_bits, choosing_end, learning_end, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.spans import by_role, over_spans
 from mas.engine.kernels.staging import OTHER_SIDE, SIDE, across_lanes, performing, put_on_bill
 from mas.engine.kernels.sync import Round
+from mas.engine.kernels.waiting import cohort_of, draining, enqueue, must_wait, resuming
 
-NOBODY = -1
 PATCH_EDGES = 60_000
 AHEAD = 12
 """How many games ahead memory is fetched."""
-
-
-def _cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
-    return block.cohorts[block.cohort_of[seat] if block.cohort_count > 1 else 0]
-
-
-def _enqueue(block: BlockMemory, end: int, lane: int) -> None:
-    seat, place = block.ends[end], end * block.lanes + lane
-    block.played[place], cell = NO_ACTION, seat * block.lanes + lane
-    if seat < block.seats:
-        block.next_waiting[place] = NOBODY
-        if block.first_waiting[cell] == NOBODY:
-            block.first_waiting[cell] = end
-        else:
-            block.next_waiting[block.last_waiting[cell] * block.lanes + lane] = end
-        block.last_waiting[cell] = end
-
-
-def _dequeue(block: BlockMemory, end: int, lane: int) -> None:
-    block.first_waiting[block.ends[end] * block.lanes + lane] = block.next_waiting[end * block.lanes + lane]
-
-
-def _post(block: BlockMemory, edge: int, lane: int, action: int) -> None:
-    link, cut = block.link_of[edge], block.cut_of[edge]
-    block.outbox[block.link_starts[link] * block.lanes + block.posted[link]] = (cut << 20 | lane) << 8 | action
-    block.posted[link] += 1
 
 
 def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot], None]:
@@ -58,8 +29,8 @@ def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot],
 
     def play(block: BlockMemory, edge: int, edge_rank: int, lane: int, round_: int, lot: Lot) -> None:
         low, high, lanes = block.ends[2 * edge], block.ends[2 * edge + 1], block.lanes
-        first, first_cell, first_key = _cohort_of(block, low), low * lanes + lane, (edge_rank, lot.side)
-        second, second_cell, second_key = _cohort_of(block, high), high * lanes + lane, (edge_rank, lot.other_side)
+        first, first_cell, first_key = cohort_of(block, low), low * lanes + lane, (edge_rank, lot.side)
+        second, second_cell, second_key = cohort_of(block, high), high * lanes + lane, (edge_rank, lot.other_side)
         action = choose(block, first, first_cell, lane, first_key, round_, choice_bits(first_key, round_))
         theirs = choose(block, second, second_cell, lane, second_key, round_, choice_bits(second_key, round_))
         place = 2 * edge * lanes + lane
@@ -69,45 +40,11 @@ def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot],
     return play
 
 
-def _draining(design: Design) -> Callable[[BlockMemory, int, int, int], None]:
-    choose, learn = by_role(list(map(choosing_end, design.roles))), by_role(list(map(learning_end, design.roles)))
-
-    @apart
-    def drain(block: BlockMemory, seat: int, lane: int, round_: int) -> None:
-        """Plays all that has become possible for a seat, and for those that were waiting on it in turn."""
-        lanes, lot, waiting = block.lanes, lot_of(block, lane, round_), 1
-        block.spare[0] = seat
-        while waiting:
-            seat = block.spare[waiting - 1]
-            cell = seat * lanes + lane
-            end = block.first_waiting[cell]
-            if end == NOBODY:
-                waiting -= 1
-                continue
-            cohort, own, other = _cohort_of(block, seat), end * lanes + lane, (end ^ 1) * lanes + lane
-            key = rank(block.edge_numbers[end >> 1], lot.first, lot.second), lot.other_side if end & 1 else lot.side
-            if block.played[own] == NO_ACTION:
-                block.played[own] = choose(block, cohort, cell, lane, key, round_, choice_bits(key, round_))
-                opponent = block.ends[end ^ 1]
-                if opponent >= block.seats:
-                    _post(block, end >> 1, lane, block.played[own])
-                elif block.first_waiting[opponent * lanes + lane] == end ^ 1:
-                    block.spare[waiting - 1], block.spare[waiting] = opponent, seat
-                    waiting += 1
-            if block.played[other] == NO_ACTION:
-                waiting -= 1
-            else:
-                theirs = block.played[other] & ~EARNED
-                block.played[own] = learn(block, cohort, cell, lane, key, round_, block.played[own], theirs)
-                _dequeue(block, end, lane)
-
-    return drain
-
-
 def async_round(design: Design) -> Round:
-    play, drain, close = _playing(design), _draining(design), over_spans(list(map(closing_span, design.roles)))
+    play, drain, close = _playing(design), draining(design), over_spans(list(map(closing_span, design.roles)))
     stages, perform = design.stages, performing(design.roles[0])
     bills, play_across_lanes = stages and design.shares_parameters, across_lanes(perform)
+    resume = resuming(drain)
     entries = max(role.table_entries for role in design.roles)
 
     def fetch_ahead(block: BlockMemory, index: int, lane: int) -> None:
@@ -121,11 +58,6 @@ def async_round(design: Design) -> Round:
             prefetch(block.values, (seat * block.lanes + lane) * entries)
             prefetch(block.billed, seat)
             prefetch(block.first_waiting, (seat * block.lanes + lane) * block.has_ghosts)
-
-    def must_wait(block: BlockMemory, edge: int, lane: int) -> bool:
-        low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
-        # A ghost's queue is never empty.
-        return block.first_waiting[low * block.lanes + lane] & block.first_waiting[high * block.lanes + lane] != NOBODY
 
     def play_patch(block: BlockMemory, patch: int, items: int, lane: int, round_: int, lot: Lot) -> int:
         """Returns how many games it carries over to the next patch, because an earlier one of theirs may lie ahead."""
@@ -143,8 +75,8 @@ def async_round(design: Design) -> Round:
                 block.order[carried] = item
                 carried += 1
             elif block.has_ghosts and must_wait(block, edge, lane):
-                _enqueue(block, 2 * edge, lane)
-                _enqueue(block, 2 * edge + 1, lane)
+                enqueue(block, 2 * edge, lane)
+                enqueue(block, 2 * edge + 1, lane)
             elif bills:
                 # A stale stamp that happens to match only makes a performance start early.
                 if (billed == TILE) | (block.billed[low] == performance) | (block.billed[high] == performance):
@@ -174,16 +106,6 @@ def async_round(design: Design) -> Round:
             end = block.cut_ends[cut]
             if block.first_waiting[block.ends[end] * block.lanes + lane] == end:
                 drain(block, block.ends[end], lane, round_)
-
-    def resume(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
-        for link in range(block.link_count):
-            start = block.link_starts[link]
-            for index in range(start * block.lanes, start * block.lanes + block.received[link]):
-                message = block.inbox[index]
-                end, lane = block.cut_ends[start + (message >> 28)], message >> 8 & 0xFFFFF
-                if first_lane <= lane < last_lane:
-                    block.played[(end ^ 1) * block.lanes + lane] = message & 0xFF
-                    drain(block, block.ends[end], lane, round_)
 
     def play_round(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
         if stages and block.across_lanes and phases & CHOOSE:

@@ -2,7 +2,6 @@
 
 import math
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -118,20 +117,20 @@ class Entries:
         return self._address(builder.add(builder.mul(row, LONG(grid.columns)), column))
 
 
-def _is_whole(kind: Any) -> bool:
+def is_whole(kind: Any) -> bool:
     return isinstance(kind, types.Integer | types.Boolean)
 
 
 def _names_an_entry(view: Any, index: Any) -> bool:
     if isinstance(view, Table):
-        return isinstance(index, types.BaseTuple) and len(index) == 2 and all(map(_is_whole, index))
-    return isinstance(view, Row) and _is_whole(index)
+        return isinstance(index, types.BaseTuple) and len(index) == 2 and all(map(is_whole, index))
+    return isinstance(view, Row) and is_whole(index)
 
 
 @type_callable(operator.getitem)
 def _type_read(context: Any) -> Any:
     def typer(view: Any, index: Any) -> Any:
-        if isinstance(view, Table) and _is_whole(index):
+        if isinstance(view, Table) and is_whole(index):
             return Row(view.grid, view.tag)
         return types.float64 if _names_an_entry(view, index) else None
 
@@ -141,7 +140,7 @@ def _type_read(context: Any) -> Any:
 @type_callable(operator.setitem)
 def _type_write(context: Any) -> Any:
     def typer(view: Any, index: Any, value: Any) -> Any:
-        is_number = isinstance(value, types.Float) or _is_whole(value)
+        is_number = isinstance(value, types.Float) or is_whole(value)
         return types.none if _names_an_entry(view, index) and is_number and view.tag != "parameters" else None
 
     return typer
@@ -158,7 +157,7 @@ def _type_length(context: Any) -> Any:
 
 
 def _indices(context: Any, builder: Any, kind: Any, index: Any) -> list[Any]:
-    parts = zip(cgutils.unpack_tuple(builder, index), kind, strict=True) if not _is_whole(kind) else [(index, kind)]
+    parts = zip(cgutils.unpack_tuple(builder, index), kind, strict=True) if not is_whole(kind) else [(index, kind)]
     return [context.cast(builder, part, part_kind, types.int64) for part, part_kind in parts]
 
 
@@ -182,53 +181,6 @@ def _write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @lower_builtin(len, _View)
 def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return LONG(signature.return_type.literal_value)
-
-
-def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
-    """A stand-in for `max`, `min` or `sum` over a row, a tuple or several numbers, in Python's own order."""
-
-    @intrinsic
-    def reduce(typing: Any, *given: Any) -> Any:
-        items = given[0] if len(given) == 1 and isinstance(given[0], types.BaseTuple) else given
-        row = items[0] if len(items) == 1 and isinstance(items[0], Row) else None
-        numbers = items[0] if len(items) == 1 and isinstance(items[0], types.BaseTuple) else items
-        if not row and not all(isinstance(number, types.Float) or _is_whole(number) for number in numbers):
-            return None
-        result = types.int64 if not row and all(map(_is_whole, numbers)) else types.float64
-
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            values = cgutils.unpack_tuple(builder, arguments[0])
-            if row:
-                entries = Entries(context, builder, row, values[0])
-                total = cgutils.alloca_once(builder, DOUBLE)
-                builder.store(entries.read(entries.row, LONG(0)), total)
-                with cgutils.for_range(builder, LONG(row.grid.columns), start=LONG(1)) as loop:
-                    builder.store(combine(builder, builder.load(total), entries.read(entries.row, loop.index)), total)
-                return builder.load(total)
-            values = values if numbers is items else cgutils.unpack_tuple(builder, values[0])
-            first, *rest = (context.cast(builder, *number, result) for number in zip(values, numbers, strict=True))
-            for value in rest:
-                first = combine(builder, first, value)
-            return first
-
-        return result(types.StarArgTuple.from_types(list(items))), generate
-
-    return reduce
-
-
-def _keeping(relation: str) -> Callable[[Any, Any, Any], Any]:
-    def combine(builder: Any, kept: Any, new: Any) -> Any:
-        compare = builder.fcmp_ordered if new.type == DOUBLE else builder.icmp_signed
-        return builder.select(compare(relation, new, kept), new, kept)
-
-    return combine
-
-
-REDUCTIONS = {
-    "max": _reduction(_keeping(">")),
-    "min": _reduction(_keeping("<")),
-    "sum": _reduction(lambda builder, total, new: (builder.fadd if new.type == DOUBLE else builder.add)(total, new)),
-}
 
 
 @intrinsic(prefer_literal=True)

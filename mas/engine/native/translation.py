@@ -19,6 +19,7 @@ from mas.engine import draws, hints
 from mas.engine.layout import Binding, Grid
 from mas.engine.native import memory, tables
 from mas.engine.native.fragments import Fragment
+from mas.engine.native.reductions import REDUCTIONS
 from mas.engine.native.rules import self_maker
 from mas.engine.references import is_namespace, members, names_in, source_function
 from mas.errors import BadInput
@@ -126,7 +127,7 @@ class Translator:
         cells = [self.translate(cell.cell_contents, names) for cell in function.__closure__ or ()]
         references = [translated.digest for translated in (*outer.values(), *cells)]
         digest = digest_of(_code_parts(code), references, function.__defaults__, hasattr(function, "apart"))
-        scope = {"__name__": __name__, **tables.REDUCTIONS} | {name: value for name, (value, _) in outer.items()}
+        scope = {"__name__": __name__, **REDUCTIONS} | {name: value for name, (value, _) in outer.items()}
         closure = tuple(CellType(value) for value, _ in cells)
         copy = FunctionType(code, scope, function.__name__, function.__defaults__, closure)
         copy.__qualname__ = f"{function.__name__}_{digest}"

@@ -1,0 +1,73 @@
+"""Sweep points that can share a block, and their size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mas.engine.design import Casting, Design, form_of
+from mas.engine.recording import recorded_trials
+from mas.engine.seating import Seating
+from mas.scenario.model import Scenario
+
+
+@dataclass(eq=False)
+class Family:
+    """Where each trial has its own graph, the sizes are the first one's."""
+
+    scenario: Scenario
+    """The first point's."""
+    design: Design
+    agents: int
+    seats: int
+    edges: int
+    max_degree: int
+    table_entries: int
+    """Per lane."""
+    updates_per_round: int
+    """Per lane."""
+    notes: tuple[str, ...]
+    points: list[int]
+    lanes: int = 0
+
+    @classmethod
+    def empty(cls, scenario: Scenario, seating: Seating, casting: Casting) -> "Family":
+        roles = [casting.design.roles[role] for role in casting.roles]
+        learns = np.array([role.learner_class.defines("learn") for role in roles])
+        steps = seating.cohort_ends if scenario.schedule == "async" else seating.cohort_sizes
+        return cls(
+            scenario=scenario,
+            design=casting.design,
+            agents=seating.graph.n,
+            seats=seating.seats,
+            edges=len(seating.edges),
+            max_degree=int(seating.graph.degrees.max()),
+            table_entries=int(seating.cohort_sizes @ [role.table_entries for role in roles]),
+            updates_per_round=int(steps[learns].sum()),
+            notes=seating.graph.notes,
+            points=[],
+        )
+
+    @property
+    def recorded_lanes(self) -> int:
+        return len(self.points) * len(recorded_trials(self.scenario))
+
+    @property
+    def cell_rounds(self) -> int:
+        return self.lanes * self.scenario.rounds * self.seats
+
+    @property
+    def updates(self) -> int:
+        return self.lanes * self.scenario.rounds * self.updates_per_round
+
+
+def kinship(scenario: Scenario) -> str:
+    """Equal for points with the same seating and timetable."""
+    groups = [
+        (name, group.nodes, group.share, group.hubs, group.learner.per_neighbour)
+        for name, group in scenario.agents.items()
+    ]
+    draws_seats = any(group.share is not None for group in scenario.agents.values())
+    seeds = scenario.topology.graph_seed(scenario.seed, 0), scenario.seed if draws_seats else None
+    game = scenario.game if form_of(scenario) == "state" else scenario.game.action_names()
+    times = scenario.schedule, scenario.rounds, scenario.first_measured, scenario.evaluate
+    return repr((scenario.topology, seeds, groups, game, times, scenario.record, len(recorded_trials(scenario))))

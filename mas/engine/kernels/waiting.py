@@ -1,0 +1,99 @@
+"""Async games that wait on another block.
+
+Games that share no player commute. So where an edge leads to another block, its player and whoever would play that
+one next wait in per-seat queues, everything else is played, and the result still equals the sequential order.
+"""
+
+from collections.abc import Callable
+
+from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.design import Design
+from mas.engine.draws import rank
+from mas.engine.hints import apart
+from mas.engine.kernels.pairwise import EARNED, choice_bits, choosing_end, learning_end, lot_of
+from mas.engine.kernels.spans import Phase, by_role
+
+NOBODY = -1
+
+Drain = Callable[[BlockMemory, int, int, int], None]
+
+
+def cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
+    return block.cohorts[block.cohort_of[seat] if block.cohort_count > 1 else 0]
+
+
+def enqueue(block: BlockMemory, end: int, lane: int) -> None:
+    seat, place = block.ends[end], end * block.lanes + lane
+    block.played[place], cell = NO_ACTION, seat * block.lanes + lane
+    if seat < block.seats:
+        block.next_waiting[place] = NOBODY
+        if block.first_waiting[cell] == NOBODY:
+            block.first_waiting[cell] = end
+        else:
+            block.next_waiting[block.last_waiting[cell] * block.lanes + lane] = end
+        block.last_waiting[cell] = end
+
+
+def _dequeue(block: BlockMemory, end: int, lane: int) -> None:
+    block.first_waiting[block.ends[end] * block.lanes + lane] = block.next_waiting[end * block.lanes + lane]
+
+
+def _post(block: BlockMemory, edge: int, lane: int, action: int) -> None:
+    link, cut = block.link_of[edge], block.cut_of[edge]
+    block.outbox[block.link_starts[link] * block.lanes + block.posted[link]] = (cut << 20 | lane) << 8 | action
+    block.posted[link] += 1
+
+
+def must_wait(block: BlockMemory, edge: int, lane: int) -> bool:
+    low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
+    # A ghost's queue is never empty.
+    return block.first_waiting[low * block.lanes + lane] & block.first_waiting[high * block.lanes + lane] != NOBODY
+
+
+def draining(design: Design) -> Drain:
+    choose, learn = by_role(list(map(choosing_end, design.roles))), by_role(list(map(learning_end, design.roles)))
+
+    @apart
+    def drain(block: BlockMemory, seat: int, lane: int, round_: int) -> None:
+        """Plays all that has become possible for a seat, and for those that were waiting on it in turn."""
+        lanes, lot, waiting = block.lanes, lot_of(block, lane, round_), 1
+        block.spare[0] = seat
+        while waiting:
+            seat = block.spare[waiting - 1]
+            cell = seat * lanes + lane
+            end = block.first_waiting[cell]
+            if end == NOBODY:
+                waiting -= 1
+                continue
+            cohort, own, other = cohort_of(block, seat), end * lanes + lane, (end ^ 1) * lanes + lane
+            key = rank(block.edge_numbers[end >> 1], lot.first, lot.second), lot.other_side if end & 1 else lot.side
+            if block.played[own] == NO_ACTION:
+                block.played[own] = choose(block, cohort, cell, lane, key, round_, choice_bits(key, round_))
+                opponent = block.ends[end ^ 1]
+                if opponent >= block.seats:
+                    _post(block, end >> 1, lane, block.played[own])
+                elif block.first_waiting[opponent * lanes + lane] == end ^ 1:
+                    block.spare[waiting - 1], block.spare[waiting] = opponent, seat
+                    waiting += 1
+            if block.played[other] == NO_ACTION:
+                waiting -= 1
+            else:
+                theirs = block.played[other] & ~EARNED
+                block.played[own] = learn(block, cohort, cell, lane, key, round_, block.played[own], theirs)
+                _dequeue(block, end, lane)
+
+    return drain
+
+
+def resuming(drain: Drain) -> Phase:
+    def resume(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+        for link in range(block.link_count):
+            start = block.link_starts[link]
+            for index in range(start * block.lanes, start * block.lanes + block.received[link]):
+                message = block.inbox[index]
+                end, lane = block.cut_ends[start + (message >> 28)], message >> 8 & 0xFFFFF
+                if first_lane <= lane < last_lane:
+                    block.played[(end ^ 1) * block.lanes + lane] = message & 0xFF
+                    drain(block, block.ends[end], lane, round_)
+
+    return resume
