@@ -21,6 +21,7 @@ from mas.engine.native import memory, tables
 from mas.engine.native.fragments import Fragment
 from mas.engine.native.reductions import REDUCTIONS
 from mas.engine.native.rules import self_maker
+from mas.engine.referenced_globals import globals_of
 from mas.engine.references import is_namespace, members, names_in, source_function
 from mas.errors import BadInput
 from mas.rules import maths
@@ -121,9 +122,7 @@ class Translator:
 
     def copy(self, function: FunctionType) -> Translated:
         code, names = function.__code__, names_in(function.__code__)
-        outer = {
-            name: self.translate(function.__globals__[name], names) for name in names if name in function.__globals__
-        }
+        outer = {name: self.translate(value, names) for name, value in globals_of(function).items()}
         cells = [self.translate(cell.cell_contents, names) for cell in function.__closure__ or ()]
         references = [translated.digest for translated in (*outer.values(), *cells)]
         digest = digest_of(_code_parts(code), references, function.__defaults__, hasattr(function, "apart"))
