@@ -186,6 +186,7 @@ def test_the_notes_say_how_a_graph_was_made_simple():
         ({"kind": "complete", "n": 10**6}, "499,999,500,000 edges"),
         ({"kind": "lattice", "side": 10**6}, "1,000,000,000,000 nodes"),
         ({"kind": "networkx", "generator": "read_edgelist", "args": ["edges.txt"]}, "not one of NetworkX's"),
+        ({"kind": "networkx", "generator": "karate"}, "karate_club_graph"),
         ({"kind": "networkx", "generator": "graph_atlas", "args": [5]}, "not one of NetworkX's"),
         ({"kind": "networkx", "generator": "path_graph", "args": {"m": 5}}, r"path_graph takes \(n\)"),
         ({"kind": "networkx", "generator": "path_graph", "args": [10**9]}, "at most 5,000,000"),

@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mas.rules.graph_files import File
-from mas.scenario.messages import located
 from topologies import Graph, GraphError
 from topologies.readers import edge_list
 from topologies.readers.source import Options, Source
@@ -24,8 +23,7 @@ NAMES = [("Ann Lee", "Bo"), ("Bo", "Чехов"), ("Чехов", "Ann Lee"), ("�
 def read(tmp_path):
     def read(content, name="graph.txt", **keys):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        with located(None):
-            return File(path=tmp_path / name, **keys).graph(0)
+        return File(path=tmp_path / name, **keys).graph(0)
 
     return read
 
@@ -199,6 +197,7 @@ def test_nodes_with_the_same_label_stay_apart(read):
         ("g.csv", "0,1,1\n1,0,0\n1,0,0\n", "adjacency matrix"),
         ("g.csv", rows(enumerate(range(1, 20)), "{},{}.0\n"), "decimal point in only one column"),
         ("g.csv", "source,target\n", "has no edges"),
+        ("g.csv", rows(enumerate(range(8)), "{}/{}\n") + "8,9\n" * 20, "line 1: .* set separator"),
         ("g.csv", "", "has no edges"),
         ("g.csv.gz", gzip.compress(b"1,2\n" * 99)[:-9], "cannot be read"),
         ("g.xlsx", "PK", "save it as"),

@@ -65,7 +65,7 @@ def test_the_saved_scenario_has_the_same_points(overrides, tmp_path):
 
 
 def test_a_graph_object_runs_again_from_a_folder_that_was_moved(tmp_path):
-    results = mas.simulate(triangle(topology=ODD), placement="local", out=tmp_path / "run")
+    results = mas.simulate(triangle(topology=ODD), placement="local", out=tmp_path / "run", report=False)
     folder = (tmp_path / "run").rename(tmp_path / "moved")
     assert_same(local(mas.load(folder / "scenario.yaml")), results)
     agents = pd.read_parquet(folder / "agents.parquet")

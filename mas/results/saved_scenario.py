@@ -106,7 +106,7 @@ def _pinned(paths: dict[str, Any], scenario: Scenario, graphs: Graphs) -> dict[s
         elif plain(path) == "topology.path" and isinstance(scenario.topology, File):
             file = File(path=value)
             changes |= {path: str(file.path), "topology.sha256": file.sha256}
-        elif (full := with_full_folders(path, value)) != value:
+        elif isinstance(value, dict | str | Path) and (full := with_full_folders(path, value)) != value:
             changes[path] = full
     return changes
 

@@ -1,5 +1,6 @@
 """Topologies from NetworkX's generators."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -13,7 +14,9 @@ def _read_generator(name: Any) -> str:
     known = networkx_generators.generators()
     spellings = {spelling.casefold(): key for key in known for spelling in (key.removesuffix("_graph"), key)}
     if (key := spellings.get(str(name).strip().casefold())) is None:
-        raise BadInput(f'is "{name}", which is not one of NetworkX\'s graph generators; {suggestion(name, known)}')
+        near = [key for key in known if str(name).casefold() in key.casefold()] or get_close_matches(str(name), known)
+        advice = suggestion(name, near) if near else "see networkx.generators"
+        raise BadInput(f'is "{name}", which is not one of NetworkX\'s graph generators; {advice}')
     return key
 
 

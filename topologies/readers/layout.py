@@ -16,6 +16,8 @@ from topologies.readers.columns import (
 from topologies.readers.source import Source
 
 MAX_TITLE_LINES = 20
+MAX_GUESSED_TITLES = 5
+"""Without a header below them, more lines than this are more likely edges with another separator."""
 _ARROWS = {"-", "--", "->", "-->", "<-", "<->", "=>", "→"}
 _LOOK_MISSING = {"na", "n/a", "nan", "null", "none"}
 
@@ -49,6 +51,9 @@ def find_layout(lines: Sequence[str], numbers: Sequence[int], source: Source) ->
     if ends is None and options.skip is None:
         while titles < min(MAX_TITLE_LINES, len(rows) - 1) and _is_title(rows[titles], rows[titles + 1 :]):
             titles += 1
+        if titles > MAX_GUESSED_TITLES or (titles and len(rows[titles]) < 2):
+            problem = f'"{lines[0]:.80}" does not name two nodes'
+            raise source.error(f"{problem}; set separator, or set skip if it is a title", numbers[0])
     first, rest = rows[titles], rows[titles + 1 :]
     has_header = options.header
     if has_header is None:

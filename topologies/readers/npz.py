@@ -31,8 +31,8 @@ def read(source: Source) -> Graph:
             names = arrays.get("integers", names)
             notes, side = tuple(arrays["notes"].tolist()), int(arrays["side"]) or None
             graph, digest = Graph(int(arrays["n"]), arrays["edges"], names, notes, side), str(arrays["digest"])
-    except (KeyError, OSError, EOFError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise source.error(f"is not a graph that a run saved: {error}") from None
+    except (KeyError, OSError, EOFError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+        raise source.error("is damaged, or is not a graph that a run saved") from None
     check_size(graph.n, 0)
     if graph.digest != digest or not np.array_equal(Graph.from_pairs(graph.n, graph.edges).edges, graph.edges):
         raise source.error("was changed after a run saved it")
