@@ -93,7 +93,7 @@ def _ends_of(text: str, lines: Lines, layout: Layout, source: Source) -> list[st
     fields = split(text, layout.separator)
     ends = [fields[end] if end < len(fields) else "" for end in layout.ends]
     if not all(ends):
-        mend = "; set separator, or skip if it is a title" if text == lines.texts[0].as_py() else ""
+        mend = "; set separator, or set skip if it is a title" if text == lines.texts[0].as_py() else ""
         raise source.error(f'"{text:.80}" does not name two nodes{mend}', lines.number_of(text))
     if len(fields) > layout.most and not source.options.columns:
         # Without a header a weight may be optional. With one, the first field could as well be the row's name.
