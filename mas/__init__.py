@@ -23,7 +23,7 @@ _MODULES = {
     "mas.rules.observations": ("Observation",),
     "mas.rules.parameters": (
         *("AnyRate", "Count", "Decay", "Discount", "Limits", "Linear", "Number", "Positive", "Probability"),
-        *("ProbabilityRate", "Rate", "Temperature", "one_of", "rate"),
+        *("ProbabilityRate", "Rate", "Temperature", "one_of"),
     ),
     "mas.rules.shaping": ("Shaping",),
     "mas.rules.tables": ("Setting", "Table", "even_odds", "one_cell", "per_state"),
@@ -38,7 +38,7 @@ __all__ = sorted(_HOMES)
 
 def is_for_rules(name: str) -> bool:
     """Whether a compiled method may use this name of the package."""
-    return _HOMES.get(name, "").startswith("mas.rules.")
+    return _HOMES.get(name, "").startswith("mas.rules.") or name in _built_in_rules()
 
 
 def _built_in_rules() -> dict[str, type]:

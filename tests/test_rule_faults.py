@@ -92,7 +92,7 @@ def test_a_bad_value_stops_an_uncompiled_run(run, parent, body, message):
 
 
 @pytest.mark.parametrize("is_uncompiled", "01")
-def test_properties_static_methods_arrays_and_words_all_work(run, monkeypatch, is_uncompiled):
+def test_properties_static_methods_arrays_words_and_parents_all_work(run, monkeypatch, is_uncompiled):
     monkeypatch.setenv("MAS_UNCOMPILED", is_uncompiled)
     body = """GRID: ClassVar = np.array([[1, 2.0], [3, 4]])
 mood: str = "glad"
@@ -101,6 +101,7 @@ def twice(self): return 2 * self.gamma
 @staticmethod
 def add(a, b): return a + b
 def learn(self, step):
+    mas.QLearning.learn(self, step)
     self.q[0, 0] = self.add(self.GRID[1, 0], self.twice) + mas.exp(0.0) + 10 * (self.mood == "glad")
 """
     assert run("QLearning", body).q.q_C[0] == 3 + 1 + 1 + 10

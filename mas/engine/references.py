@@ -69,7 +69,7 @@ def _helpers(function: FunctionType) -> Iterator[FunctionType]:
         advice = "use step.draw, or give each action's probability"
         raise BadInput(f"cannot be reproduced, since {place} draws random numbers of its own; {advice}")
     if "super" in names:
-        advice = "name the parent, as in QLearning.learn(self, step)"
+        advice = "name the parent, as in mas.QLearning.learn(self, step)"
         raise BadInput(f"cannot be compiled, since {place} calls super(); {advice}")
     values += [member for value in values if is_namespace(value) for member in members(value, names).values()]
     return filter(None, map(source_function, values))
