@@ -108,3 +108,18 @@ def test_fermi_copies_with_the_logistic_chance():
     agents = {"one": {"learner": {"kind": "fermi", "K": 5}, "first_action": "C", "nodes": [0]}, "d": always("D")}
     kept = play(agents, rounds=2, trials=1000, measure={"from_round": 2}).trials["one.cooperation"].mean()
     assert kept == pytest.approx(1 / (1 + math.e), abs=4 * 0.014)
+
+
+@pytest.mark.parametrize("learner", ["best_neighbour", "fermi"])
+def test_under_random_sequential_an_imitator_switches_on_its_first_turn(learner):
+    # Of a round's two turns, each is its own with chance 1/2, so it is left out in a quarter of the trials.
+    agents = {"one": {"learner": learner, "first_action": "C", "nodes": [0]}, "d": always("D")}
+    kept = play(agents, schedule="random_sequential", trials=600).trials["one.cooperation"].mean()
+    assert kept == pytest.approx(0.25, abs=4 * 0.018)
+
+
+def test_equally_well_paid_neighbours_are_copied_equally_often():
+    agents = {"c": always("C", 0), "d": always("D", 2), "middle": {"learner": "best_neighbour", "first_action": "C"}}
+    game, path = {"kind": "two_by_two", "R": 1, "S": -5, "T": 1, "P": 0}, {"kind": "path", "n": 3}
+    results = play(agents, game, path, rounds=2, trials=400, measure={"from_round": 2})
+    assert results.trials["middle.cooperation"].mean() == pytest.approx(0.5, abs=4 * 0.025)

@@ -23,7 +23,9 @@ class Imitator(Learner):
     def learn(self, step: Step) -> None:
         # Noise changes what is played, not the strategy behind it.
         kept = step.action if self.strategy[0, 0] == _UNDECIDED else self.strategy[0, 0]
-        self.strategy[0, 0] = step.model_action if step.draw < self.adopts(step.payoff, step.model_payoff) else kept
+        chance = self.adopts(step.payoff, step.model_payoff)
+        # The last term passes a NaN on to the table, where it stops the run.
+        self.strategy[0, 0] = (step.model_action if step.draw < chance else kept) + 0 * chance
 
 
 class BestNeighbour(Imitator, kind="best_neighbour"):
@@ -44,4 +46,4 @@ class Fermi(Imitator, kind="fermi"):
     """The noise: the payoff gap at which the odds of copying are e to 1."""
 
     def adopts(self, payoff: float, model_payoff: float) -> float:
-        return 1 / (1 + exp((payoff - model_payoff) / self.K))
+        return 1 / (1 + exp((payoff - model_payoff) / max(self.K, 1e-300)))

@@ -14,6 +14,8 @@ from mas.engine.kernels.simultaneous import choosing_span, closing_span, countin
 from mas.engine.kernels.spans import Span, SpanKernel, by_role, one_cell, over_spans
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.tallies import tallies
+from mas.rules.exploration import Greedy
+from mas.rules.imitation import Imitator
 
 SeatKernel = Callable[[BlockMemory, int, int], None]
 
@@ -28,11 +30,19 @@ def _on_seat(kernels: list[SpanKernel]) -> SeatKernel:
     return on_seat
 
 
+def _only_copies(role: Role) -> bool:
+    """Whether a turn changes nothing if its random role model plays the same action, as it mostly does in clusters."""
+    learner = role.learner_class
+    is_plain = learner.learn is Imitator.learn and learner.probability is Imitator.probability
+    has_extras = role.noise or role.shaping or role.observation or role.metrics or learner.looks_ahead
+    return is_plain and learner.role_model == "random" and role.exploration.rule is Greedy and not has_extras
+
+
 def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
     pools, kind = role.form == "group", role.learner_class.role_model
     imitates, takes_best = kind is not None, kind == "best"
     choose_span, learn_span, gather = choosing_span(role), learning_span(role), tallies(role).gather
-    has_shaping, settle = bool(role.shaping), settling(role)
+    has_shaping, settle, only_copies = bool(role.shaping), settling(role), _only_copies(role)
 
     def take_stand(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         before = block.actions[span.cell]
@@ -50,7 +60,10 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             for place in range(block.offsets[seat], block.offsets[seat + 1]):
                 pay(block, block.neighbours[place], lane)
         else:
-            pay(block, random_neighbour(block, seat, role_model_bits(block, span, 0)), lane)
+            model = random_neighbour(block, seat, role_model_bits(block, span, 0))
+            if only_copies and block.actions[model * block.lanes + lane] == block.actions[span.cell]:
+                return
+            pay(block, model, lane)
         if pools:
             pay(block, seat, lane)
         gather(block, span)
@@ -58,7 +71,8 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             block.flags[lane] |= EARNED_BONUS
         learn_span(block, cohort, span)
         if imitates:
-            take_stand(block, cohort, span)
+            # What it has just adopted is no longer its first action, even in round 1.
+            take_stand(block, cohort, one_cell(block, seat, lane, span.round + 1, span.twist))
 
     return revise
 

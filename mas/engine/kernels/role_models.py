@@ -1,5 +1,7 @@
 """Whom an imitator looks at."""
 
+import math
+
 from mas.engine.buffers import TILE, BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.draws import ROLE_MODEL, below, draw, scramble
@@ -24,7 +26,7 @@ def finding_role_models(role: Role) -> SpanKernel:
     def payoff_of(block: BlockMemory, seat: int, lane: int) -> float:
         return combine(block.payoffs[seat * block.lanes + lane], block.degrees[seat])
 
-    def best_neighbour(block: BlockMemory, seat: int, lane: int, bits: int) -> int:
+    def best_by_lot(block: BlockMemory, seat: int, lane: int, bits: int) -> int:
         """Among equals, the one whose place draws the highest lot."""
         first = block.offsets[seat]
         best, best_payoff, best_lot = 0, 0.0, -1
@@ -34,6 +36,19 @@ def finding_role_models(role: Role) -> SpanKernel:
             better = (place == 0) | (payoff > best_payoff) | ((payoff == best_payoff) & (lot > best_lot))
             best, best_payoff, best_lot = (other, payoff, lot) if better else (best, best_payoff, best_lot)
         return best
+
+    def best_neighbour(block: BlockMemory, seat: int, lane: int, bits: int) -> int:
+        """Lots are drawn only where the best paid disagree."""
+        first, last = block.offsets[seat], block.offsets[seat + 1]
+        top = -math.inf
+        for place in range(first, last):
+            top = max(top, payoff_of(block, block.neighbours[place], lane))
+        best, in_any, in_all = block.neighbours[first], 0, -1
+        for place in range(first, last):
+            other = block.neighbours[place]
+            action, mask = block.actions[other * block.lanes + lane], -int(payoff_of(block, other, lane) == top)
+            best, in_any, in_all = best ^ (best ^ other) & mask, in_any | action & mask, in_all & (action | ~mask)
+        return best if in_any == in_all else best_by_lot(block, seat, lane, bits)
 
     def find(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if imitates:
