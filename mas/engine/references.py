@@ -71,7 +71,11 @@ def _helpers(function: FunctionType) -> Iterator[FunctionType]:
     if "super" in names:
         advice = "name the parent, as in mas.QLearning.learn(self, step)"
         raise BadInput(f"cannot be compiled, since {place} calls super(); {advice}")
-    values += [member for value in values if is_namespace(value) for member in members(value, names).values()]
+    opened = set()
+    for value in values:  # It grows, to follow chains such as mas.QLearning.learn.
+        if is_namespace(value) and value not in opened:
+            opened.add(value)
+            values += members(value, names).values()
     return filter(None, map(source_function, values))
 
 

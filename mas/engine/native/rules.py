@@ -7,7 +7,15 @@ from typing import Any
 from numba import typeof, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, overload_method, register_model
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    models,
+    overload,
+    overload_method,
+    register_model,
+)
 
 from mas.engine.layout import Binding
 from mas.engine.native.fragments import METHOD_OPTIONS, Fragment
@@ -37,6 +45,12 @@ class _SelfAttributes(AttributeTemplate):
 @lower_getattr_generic(_Self)
 def _attribute(context: Any, builder: Any, kind: _Self, value: Any, name: str) -> Any:
     return builder.extract_value(value, list(kind.attributes).index(name))
+
+
+@overload(float, jit_options=METHOD_OPTIONS)
+def _truth_as_float(value):  # type: ignore[no-untyped-def]
+    """Python allows it, so a metric or a reward may be a comparison."""
+    return (lambda value: 1.0 if value else 0.0) if isinstance(value, types.Boolean) else None
 
 
 def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[..., Any]]) -> Any:
