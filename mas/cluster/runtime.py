@@ -93,8 +93,9 @@ def _embedded() -> Iterator[None]:
             stack.callback(os.environ.pop, "RAY_AUTH_TOKEN", None)
         stack.callback(ray.shutdown)
         with bare_nodes(), _signals_held():
-            # A bare init would join whichever cluster was last started on this machine.
-            _init("local", include_dashboard=False)
+            # A bare init would join whichever cluster was last started on this machine. And Ray would give the actors
+            # so low a priority that any other busy program took their cores.
+            _init("local", include_dashboard=False, _system_config={"worker_niceness": 0})
             node: Any = ray._private.worker._global_node
             node.kill_all_processes = partial(_end, node)
         yield
