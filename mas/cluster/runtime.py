@@ -3,18 +3,16 @@
 import logging
 import os
 import secrets
-import shutil
 import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
-import psutil
-
+from mas.cluster.interrupts import Interrupts
+from mas.cluster.undertaker import Undertaker
 from mas.errors import BadInput, RunFailed
 
 # Ray reads these once, when it is imported. The last keeps it from looking up this machine's address by way of a public
@@ -97,7 +95,7 @@ def _embedded() -> Iterator[None]:
             # so low a priority that any other busy program took their cores.
             _init("local", include_dashboard=False, _system_config={"worker_niceness": 0})
             node: Any = ray._private.worker._global_node
-            node.kill_all_processes = partial(_end, node)
+            node.kill_all_processes = Undertaker(node).end_all
         yield
 
 
@@ -108,8 +106,6 @@ def _signals_held() -> Iterator[None]:
     Processes that start meanwhile ignore SIGTERM for good, so that one sent to the whole job leaves them there for the
     last checkpoint.
     """
-    from mas.cluster.interrupts import Interrupts
-
     with Interrupts() as interrupts:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
         try:
@@ -130,18 +126,3 @@ def _init(address: str, **options: Any) -> None:
     finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
-
-
-def _end(node: Any, **_: Any) -> None:
-    """Ray's own way gives each process a second to save what nobody needs, and does not wait for the workers."""
-    started = [info.process for infos in node.all_processes.values() for info in infos]
-    descendants: list[psutil.Process] = []
-    for process in started:
-        with suppress(psutil.Error):
-            descendants += psutil.Process(process.pid).children(recursive=True) if process.poll() is None else []
-    for process in (*started, *descendants):
-        with suppress(psutil.Error):
-            process.kill()
-    for process in started:
-        process.wait()
-    shutil.rmtree(node.get_session_dir_path(), ignore_errors=True)
