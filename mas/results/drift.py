@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 FEWEST_BINS = 4
 FEWEST_FOR_A_CURVE = 8
 SMALLEST_CHANGE = 0.002
-"""As a share of the metric's size, or of 1 if it is smaller."""
+SMALLEST_RELATIVE_CHANGE = 0.01
 CONFIDENCE = 0.995
 """On one side."""
 STRETCHES = 12
@@ -40,7 +40,7 @@ def drift(results: "Results", metrics: list[str]) -> pd.DataFrame:
             continue
         early, late = bins[: len(bins) // 2].mean(axis=0), bins[len(bins) // 2 :].mean(axis=0)
         by_chance = np.fmin(between_trials[point], _by_wobbling(bins))
-        worth_saying = np.fmax(margin[point] / 2, SMALLEST_CHANGE * np.maximum(abs(late), 1))
+        worth_saying = np.fmax(margin[point] / 4, np.maximum(SMALLEST_RELATIVE_CHANGE * abs(late), SMALLEST_CHANGE))
         drifts = abs(late - early) > np.maximum(by_chance, worth_saying)
         rows += [(point, metrics[index], early[index], late[index]) for index in np.flatnonzero(drifts)]
     return pd.DataFrame(rows, columns=["point", "metric", "first_half", "second_half"])
