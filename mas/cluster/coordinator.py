@@ -89,7 +89,7 @@ class Coordinator:
         if self._progress:
             self._progress(min(self._played, 1))
         if results is None:
-            if is_stopping or time.monotonic() - job.at_risk_since >= self._every:
+            if is_stopping or job.unsaved_seconds >= self._every:
                 self._save(team)
             if not is_stopping:
                 team.play()
@@ -108,9 +108,9 @@ class Coordinator:
         job, began = team.job, time.monotonic()
         self._checkpoint.pause(job.rows, job.round, team.save())
         self.commit()
-        job.at_risk_since = time.monotonic()
-        self._record.run["seconds"]["checkpoints"] += job.at_risk_since - began
-        self._every = self._chosen_every or max(CHECKPOINT_SECONDS, (job.at_risk_since - began) / CHECKPOINT_SHARE)
+        job.unsaved_seconds, cost = 0.0, time.monotonic() - began
+        self._record.run["seconds"]["checkpoints"] += cost
+        self._every = self._chosen_every or max(CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)
 
     def commit(self) -> None:
         """Makes all that is finished or paused safe on disk."""

@@ -1,10 +1,9 @@
 """The workers that play one batch together: a single one, or one for each part of the graph."""
 
 import secrets
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -33,8 +32,8 @@ class Job:
     round: int = 0
     saved: Snapshot | None = None
     """The state to start from, unless that is round 0."""
-    at_risk_since: float = field(default_factory=time.monotonic)
-    """When it was last saved, or else started."""
+    unsaved_seconds: float = 0.0
+    """Of play. Time spent waiting for the coordinator does not count, or saving one job would make the next one due."""
 
     @property
     def cells(self) -> int:
@@ -83,7 +82,7 @@ class Team:
         guess = FIRST_GUESS if len(self._parts) == 1 else min(FIRST_GUESS, 1000 * job.cells)
         speed = self._speeds.get((job.batch.design, job.seating.seats), guess)
         rounds, left = max(int(speed * self._slice_seconds / job.cells), 1), job.batch.timetable.rounds - job.round
-        self._until, self._since = job.round + (left if left < 1.5 * rounds else rounds), time.perf_counter()
+        self._until = job.round + (left if left < 1.5 * rounds else rounds)
         self.calls += self._call_each("advance", lambda _: (self._until,))
 
     @property
@@ -93,8 +92,9 @@ class Team:
 
     def report(self) -> Snapshot | None:
         """Moves the job on by the slice that was played, and returns its results if it is finished."""
-        job, pieces, self.calls = self.job, results_of(self.calls)[-len(self._parts) :], []
-        seconds = time.perf_counter() - self._since
+        job, slices, self.calls = self.job, results_of(self.calls)[-len(self._parts) :], []
+        seconds, pieces = max(seconds for seconds, _ in slices), [piece for _, piece in slices]
+        job.unsaved_seconds += seconds
         self._speeds[job.batch.design, job.seating.seats] = (self._until - job.round) * job.cells / seconds
         job.round = self._until
         return snapshot.join(pieces, job.seating, self._parts) if pieces[0] else None

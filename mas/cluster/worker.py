@@ -1,5 +1,6 @@
 """What an actor does. It holds one block at a time."""
 
+import time
 import traceback
 from collections.abc import Mapping
 from typing import Any
@@ -58,10 +59,12 @@ class Worker:
         if piece:
             self._block.restore(round_, piece)
 
-    def advance(self, until: int) -> Snapshot | None:
-        """Returns the results once the last round is played, and then frees the rest of the block."""
+    def advance(self, until: int) -> tuple[float, Snapshot | None]:
+        """Returns the seconds that it took, and after the last round the results, for which the block is given up."""
+        began = time.perf_counter()
         self._block.advance(until)
-        return vars(self).pop("_block").results() if until == self._block.batch.timetable.rounds else None
+        seconds, is_finished = time.perf_counter() - began, until == self._block.batch.timetable.rounds
+        return seconds, vars(self).pop("_block").results() if is_finished else None
 
     def save(self) -> Snapshot:
         return self._block.save()
