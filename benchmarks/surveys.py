@@ -3,6 +3,7 @@
 import os
 
 import mas
+from benchmarks.features import features
 from benchmarks.runners import graph_task, peer, product, scratch_path
 from mas.scenario.loading import shipped
 
@@ -95,4 +96,4 @@ def auto():
         yield topology, schedule, trials, name, *(f"{runs[each].seconds:.2f} s" for each in ("trials", "shards"))
 
 
-SURVEYS = {survey.__name__: survey for survey in (commands, scaling, sweep_memory, auto)}
+SURVEYS = {survey.__name__: survey for survey in (commands, features, scaling, sweep_memory, auto)}

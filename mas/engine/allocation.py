@@ -36,7 +36,9 @@ def allocate(batch: Batch, part: Part) -> BlockMemory:
         contents |= _state_game(batch.game, contents)
     for field in fields(BlockMemory):
         value, stored = contents.get(field.name, 0), getattr(field.type, "__metadata__", None)
-        contents[field.name] = aligned(value, stored[0]) if stored and isinstance(value, int) else value
+        if stored and isinstance(value, int):
+            value = aligned(value, stored[0]) if value else np.zeros(0, np.dtype(stored[0]))
+        contents[field.name] = value
     return BlockMemory(**contents)
 
 

@@ -1,5 +1,6 @@
 """Lays out the cohorts' parameters and tables, as they are before round 1."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,9 @@ from mas.rules.learners import Uniform
 
 def aligned(shape: Any, dtype: Any = float, values: Any = None) -> np.ndarray:
     """Zeros, or `values`, starting on a cache line. NumPy's own arrays make every other vector straddle two."""
-    raw = np.zeros((size := int(np.prod(shape)) * np.dtype(dtype).itemsize) + 64, np.uint8)
+    raw = np.zeros(
+        (size := math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize) + 64, np.uint8
+    )
     array = raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
     if values is not None:
         array[...] = values

@@ -6,9 +6,10 @@ import numpy as np
 
 from mas.engine.assessment import SCORE_ROWS
 from mas.engine.batch import Batch
-from mas.engine.buffers import AGENT_COUNTS, BlockMemory
+from mas.engine.buffers import AGENT_COUNTS, FLAGS, BlockMemory
 from mas.engine.cohort_memory import tables_of
 from mas.engine.counters import Counters
+from mas.engine.folding import fold
 from mas.engine.kernels.pairwise import EARNED
 from mas.engine.parts import Part
 from mas.engine.snapshot import Snapshot
@@ -27,8 +28,12 @@ class Notes:
         self.evaluations = np.zeros((len(times.evaluations), SCORE_ROWS, batch.lanes), np.int64)
         self.frames = np.zeros((len(times.frames), memory.seats), np.uint8)
         self.agent_counts = np.zeros((3, memory.seats, recorded), np.int64)
-        self._point_starts = batch.point_bounds[:-1]
-        self._new = np.zeros((rows, batch.lanes), np.int64)
+        self._narrow = [(rows - len(FLAGS), memory.flag_counts.reshape(len(FLAGS), -1), 1)]
+        """Each array of the kernel's counts, with its first row among the counters, and its pack."""
+        for cohort in memory.cohorts:
+            start = cohort.number * self.counters.per_cohort
+            arrays = (start, cohort.counts), (start + self.counters.counts, cohort.sums)
+            self._narrow += [(row, array, cohort.pack) for row, array in arrays if len(array)]
         self._agent_rounds, self._max_degree = 0, int(part.degrees.max())
         self._traced = []
         own = np.flatnonzero(np.isin(part.seats, batch.traced, kind="table"))
@@ -55,20 +60,13 @@ class Notes:
 
     def collect(self, first: int, last: int) -> None:
         """Moves the kernel's narrow counts for some rounds of one bin into the totals and the series."""
-        new, lanes, counters, times = self._new, self.batch.lanes, self.counters, self.batch.timetable
-        for index, cohort in enumerate(self.memory.cohorts):
-            start = index * counters.per_cohort
-            for narrow, row in ((cohort.counts, start), (cohort.sums, start + counters.counts)):
-                if len(narrow):
-                    packed = narrow[:, : cohort.pack * lanes]
-                    new[row : row + len(narrow)] = (
-                        packed.reshape(-1, cohort.pack, lanes).sum(1) if cohort.pack > 1 else packed
-                    )
-                    narrow.fill(0)
-        new[counters.cohorts * counters.per_cohort :] = self.memory.flag_counts.reshape(-1, lanes)
-        self.memory.flag_counts.fill(0)
-        self.totals[int(last >= times.first_measured)] += new
-        self.series[bisect_left(times.bin_ends, last)] += np.add.reduceat(new, self._point_starts, axis=1)
+        times = self.batch.timetable
+        by_lane, by_point = (
+            self.totals[int(last >= times.first_measured)],
+            self.series[bisect_left(times.bin_ends, last)],
+        )
+        for row, narrow, pack in self._narrow:
+            fold(narrow, pack, self.batch.point_of, by_lane[row:], by_point[row:])
         self._agent_rounds += last - first + 1
         if self._agent_rounds * self._max_degree > INT32_LIMIT // 2:
             self._empty_agent_counts()

@@ -8,6 +8,7 @@ from mas.engine.adjacency import followers, own_ends
 from mas.engine.best_reply import compile_best_reply
 from mas.engine.design import Design
 from mas.engine.evaluation import compile_evaluation
+from mas.engine.folding import fold
 from mas.engine.kernels.rounds import compile_rounds
 
 
@@ -15,6 +16,8 @@ def warm_up(designs: Iterable[Design]) -> None:
     """Compiles the designs' kernels, or loads them from disk. Raises `BadInput` for a rule that cannot compile."""
     offsets = np.zeros(1, np.int64)
     followers(own_ends(np.zeros(0, np.int32), offsets), offsets)
+    for width in (np.int32, np.int64):
+        fold(np.zeros((0, 0), width), 1, offsets, *np.zeros((2, 0, 0), np.int64))
     for design in designs:
         compile_rounds(design)
         if design.form == "state":

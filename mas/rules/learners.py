@@ -1,5 +1,6 @@
 """What a learner is."""
 
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, TypeAdapter, model_validator
@@ -53,6 +54,7 @@ class Learner(Rule, family="learner"):
         return not (cls.defines("probability") or cls.defines("act"))
 
     @classmethod
+    @cache
     def tables(cls) -> dict[str, Table]:
         members = {name: value for parent in reversed(cls.__mro__) for name, value in vars(parent).items()}
         return {name: value for name, value in members.items() if isinstance(value, Table)}

@@ -157,7 +157,7 @@ def field_table(struct: Any, keep_alive: list[Any]) -> int:
         if isinstance(kind, Buffer):
             if isinstance(kind.stored, Struct):
                 value = np.array([field_table(item, keep_alive) for item in value], np.int64)
-            elif value.dtype.name != kind.stored.name or not value.flags.c_contiguous:
+            elif value.dtype != kind.stored.name or not value.flags.c_contiguous:
                 raise TypeError(f"{name} must be a contiguous array of {kind.stored}, but is of {value.dtype}")
             keep_alive.append(value)
             value = value.ctypes.data
