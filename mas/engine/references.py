@@ -1,10 +1,11 @@
 """What a plain Python function refers to, found from its bytecode."""
 
+import dis
 import random
 from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import lru_cache
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,9 +61,22 @@ def members(namespace: Any, names: list[str]) -> dict[str, Any]:
     return {name: value.__func__ if isinstance(value, staticmethod) else value for name, value in found.items()}
 
 
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _global_names(inner)
+
+
+def globals_of(function: FunctionType) -> dict[str, Any]:
+    """The globals that it reads, as opposed to attributes that happen to have their names."""
+    scope = function.__globals__
+    return {name: scope[name] for name in _global_names(function.__code__) if name in scope}
+
+
 def _helpers(function: FunctionType) -> Iterator[FunctionType]:
     code, names = function.__code__, names_in(function.__code__)
-    values = [function.__globals__.get(name) for name in names]
+    values = list(globals_of(function).values())
     values += [cell.cell_contents for cell in function.__closure__ or ()]
     place = f"{function.__name__} at {code.co_filename}:{code.co_firstlineno}"
     if any(_is_generator(value, names) for value in values):

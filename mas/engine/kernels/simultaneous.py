@@ -25,6 +25,21 @@ from mas.rules.events import COOPERATE, NONE
 
 
 def choosing_span(role: Role) -> SpanKernel:
+    if not role.first_odds:
+        return _choosing_span(role)
+    # Apart, because one loop that holds both is too large to vectorise.
+    choose_first, choose_later = _choosing_span(role), _choosing_span(replace(role, first_odds=None))
+
+    def choose_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        if span.round <= 1:
+            choose_first(block, cohort, span)
+        else:
+            choose_later(block, cohort, span)
+
+    return choose_span
+
+
+def _choosing_span(role: Role) -> SpanKernel:
     # Cells are in different states, so a vector cannot load their values. Copied side by side onto a stage, it can.
     stages = role.states > 1 and role.learner_class.is_greedy() and not role.learner_class.looks_ahead
     actions, learner_of, state_of, row = role.actions, role.learner, state_reader(role), Grid(0, 1, role.actions, True)

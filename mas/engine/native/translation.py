@@ -21,8 +21,7 @@ from mas.engine.native import memory, tables
 from mas.engine.native.fragments import Fragment
 from mas.engine.native.reductions import REDUCTIONS
 from mas.engine.native.rules import self_maker
-from mas.engine.referenced_globals import globals_of
-from mas.engine.references import is_namespace, members, names_in, source_function
+from mas.engine.references import globals_of, is_namespace, members, names_in, source_function
 from mas.errors import BadInput
 from mas.rules import maths
 
