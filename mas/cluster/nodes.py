@@ -81,11 +81,12 @@ def _answering(nodes: list[Node]) -> list[Node]:
         ask.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False)).remote(): node
         for node in nodes
     }
-    answered, silent = ray.wait(list(answers), num_returns=len(answers), timeout=ANSWER_SECONDS)
-    for answer in silent:
-        ray.cancel(answer)
-    usable = []
-    for answer in answered:
+    usable, silent, deadline = [], list(answers), time.monotonic() + ANSWER_SECONDS
+    while silent and (left := deadline - time.monotonic()) > 0:
+        answered, silent = ray.wait(silent, timeout=left)
+        if not answered:
+            break
+        (answer,) = answered
         try:
             theirs = ray.get(answer)
         except ray.exceptions.RayError:

@@ -1,0 +1,83 @@
+"""The command on a real cluster of several nodes."""
+
+import socket
+from contextlib import closing
+from random import Random
+
+import pytest
+from faults import CASES, VICTIMS, Run, run_with_kills, undisturbed
+from helpers import assert_same
+from loopback import LoopbackCluster
+
+
+@pytest.fixture(scope="module")
+def nodes():
+    with closing(LoopbackCluster(1)) as cluster:
+        cluster.add_node(2)
+        cluster.add_node(2)
+        yield cluster
+
+
+def refusal(address, folder, environment, *arguments):
+    run = Run(folder, "ipd_triangle", "--out", folder, "--address", address, *arguments, environment=environment)
+    status, errors = run.end()
+    assert len(errors.splitlines()) == 1, errors
+    assert not folder.exists()
+    return status, errors
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_killing_an_actor_a_node_and_the_coordinator_changes_no_number(nodes, case, tmp_path):
+    random = Random(case)
+    results, said = run_with_kills(nodes, case, random.sample(VICTIMS, 3), random, tmp_path / "out")
+    assert_same(results, undisturbed(case))
+    assert [line.partition(":")[0] for line in said.splitlines()] == ["Recovering"] * 2
+    assert len({actor["node"] for actor in results.run["actors"]}) > 1
+
+
+def test_a_wrong_token_is_named(nodes, tmp_path):
+    status, errors = refusal(nodes.address, tmp_path / "out", nodes.environment | {"RAY_AUTH_TOKEN": "0" * 64})
+    assert status == 1
+    assert "RAY_AUTH_TOKEN" in errors
+
+
+def test_more_actors_than_free_cpus_are_refused(nodes, tmp_path):
+    status, errors = refusal(nodes.address, tmp_path / "out", nodes.environment, "--placement=trials", "--actors=40")
+    assert status == 2
+    assert "free CPUs" in errors
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"), [("raise ImportError", "cannot import mas"), ("__version__ = '0.0.7'", "has mas 0.0.7")]
+)
+def test_a_node_without_this_very_package_is_named(nodes, tmp_path, source, complaint):
+    (tmp_path / "mas").mkdir()
+    (tmp_path / "mas" / "__init__.py").write_text(source)
+    # Imported at start-up, since Ray puts the coordinator's folder first on the path, and here that is shared.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\nif 'default_worker' in ' '.join(sys.orig_argv):\n"
+        "    try: import mas\n    except ImportError: sys.modules['mas'] = None\n"
+    )
+    odd = nodes.add_node(1, workers_path=tmp_path)
+    try:
+        status, errors = refusal(nodes.address, tmp_path / "out", nodes.environment)
+    finally:
+        nodes.kill_node(odd)
+    assert status == 1
+    assert complaint in errors
+
+
+def test_an_address_where_nothing_listens_is_named(tmp_path):
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{bound.getsockname()[1]}"
+        status, errors = refusal(address, tmp_path / "out", None)
+    assert status == 1
+    assert f"Cannot reach {address}" in errors
+
+
+@pytest.mark.parametrize(("address", "advice"), [("ray://127.0.0.1:1", "ray job submit"), ("6379", "HOST:PORT")])
+def test_an_address_of_the_wrong_form_is_bad_input(tmp_path, address, advice):
+    status, errors = refusal(address, tmp_path / "out", None)
+    assert status == 2
+    assert advice in errors
