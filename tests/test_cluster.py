@@ -81,3 +81,18 @@ def test_an_address_of_the_wrong_form_is_bad_input(tmp_path, address, advice):
     status, errors = refusal(address, tmp_path / "out", None)
     assert status == 2
     assert advice in errors
+
+
+def test_an_address_that_accepts_but_never_answers_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        status, errors = refusal(address, tmp_path / "out", None)
+    assert status == 1
+    assert address in errors
+
+
+def test_a_cluster_without_a_free_cpu_is_refused(tmp_path):
+    with closing(LoopbackCluster(0)) as full:
+        status, errors = refusal(full.address, tmp_path / "out", full.environment)
+    assert status == 1
+    assert "CPUs is free" in errors
