@@ -94,3 +94,19 @@ def test_changed_values_count_from_the_next_step():
     simulation.step()
     # Everyone defects, for 1 + 1.
     assert simulation.q[..., 1] == pytest.approx(10 + 0.3 * (2 + 9 - 10))
+
+
+def test_a_table_that_fits_no_frame_is_saved_by_group(monkeypatch):
+    monkeypatch.setenv("MAS_UNCOMPILED", "1")
+
+    class Visitor(mas.Learner):
+        visits = mas.Table()
+
+        def act(self, state):
+            return mas.DEFECT
+
+        def learn(self, step):
+            self.visits[step.state, step.action] += 1
+
+    results = local(triangle(rounds=5, agents={"all": {"learner": Visitor(), "observation": "own_actions"}}))
+    assert results.tables["0/0/all/visits"].tolist() == [[[0, 1], [0, 4]]] * 3

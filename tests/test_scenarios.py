@@ -47,6 +47,7 @@ def load(tmp_path, monkeypatch):
         CLEAN.replace("20000", "20_000").replace("0.3", ".3").replace("0.9", "'0.9'"),
         CLEAN.replace("triangle", "Triangle").replace("q_learning", "Q-Learning").replace("rounds", "Rounds"),
         CLEAN.replace("{kind: triangle}", "triangle").replace("prisoners_dilemma", "Prisoner's Dilemma"),
+        CLEAN + "description:\n",
         CLEAN.replace("true", "yes") + "schedule: Sync\nplacement: Auto\n",
     ],
 )
@@ -110,6 +111,9 @@ NO_BONUS = "measure.require_bonus=false"
         (CLEAN, [NO_BONUS, TWO_GROUPS % "[]"], 'agents leave out 1 of 3 agents, such as "2"'),
         (CLEAN, [NO_BONUS, TWO_GROUPS % "[3]"], 'names "3", which is not a node'),
         (CLEAN, [NO_BONUS, TWO_GROUPS % "null", "agents.a.nodes=null"], "agents.b overlaps with a"),
+        (CLEAN, [NO_BONUS, "agents={a: {learner: random, share: 0.01}, b: {learner: random}}"], "none of 3 agents"),
+        (CLEAN, ["topology={kind:ring,n:10}"], "needs a space after each colon"),
+        (CLEAN, ["topology=friends.csv"], "{kind: file, path: friends.csv}"),
         (CLEAN, ["trials"], "--set needs PATH=VALUE"),
         (CLEAN + "sweep:\n  game.Q: [1, 2]\n", [], "s.yaml:11: game.Q is an unknown key"),
         (

@@ -96,7 +96,7 @@ def _workspace(batch: Batch, part: Part) -> Contents:
     design, lanes, flag_rows = batch.design, batch.lanes, FLAG_ROWS if part.count > 1 else 1
     cells, all_cells = len(part.seats) * lanes, len(part.degrees) * lanes
     return {
-        "fault": 1,
+        "fault": 2,
         "actions": all_cells,
         "payoffs": all_cells * design.roles[0].stores_payoffs,
         "pools": POOL * all_cells * (design.form == "group"),

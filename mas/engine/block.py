@@ -9,12 +9,12 @@ from mas.engine.assessment import assess
 from mas.engine.batch import Batch
 from mas.engine.cohort_memory import tables_of
 from mas.engine.exchange import Exchange, Links
+from mas.engine.faults import check_rules
 from mas.engine.kernels.phases import POLICY, RATES, ROUND
 from mas.engine.kernels.rounds import compile_rounds
 from mas.engine.notes import INT32_LIMIT, Notes
 from mas.engine.parts import Part
 from mas.engine.snapshot import Snapshot
-from mas.errors import RuleFailed
 from mas.rules.games import StateGame
 
 
@@ -39,7 +39,7 @@ class Block:
             self._take_notes()
         while self.round < until:
             self._play_stretch(min(collections[bisect_right(collections, self.round)], self.round + self._longest))
-        self._check_tables()
+        check_rules(self.batch.design, self.memory, self.round)
 
     def _play_stretch(self, last: int) -> None:
         times, first = self.batch.timetable, self.round + 1
@@ -55,8 +55,7 @@ class Block:
             if stop % every == 0:
                 self._notes.trace(stop // every - 1)
         if self.memory.fault[0]:
-            self._check_tables()
-            raise self._failure(self.memory.fault[0] - 1, "no valid action, or a state or score out of range or NaN")
+            check_rules(self.batch.design, self.memory, self.round)
         if self._exchange:
             self._exchange.count_flags(first, last)
         self._notes.collect(first, last)
@@ -82,17 +81,6 @@ class Block:
         """Writable views, as [seat, lane, row, column]."""
         grids = self.batch.design.roles[self.batch.roles[cohort]].learner.tables
         return {name: tables_of(self.memory.cohorts[cohort], grid, self.batch.lanes) for name, grid in grids}
-
-    def _check_tables(self) -> None:
-        for cohort in self.memory.cohorts:
-            if not np.isfinite(cohort.values).all():
-                raise self._failure(cohort.role, "a value that is NaN or infinite, or an index outside a table")
-
-    def _failure(self, role_number: int, what: str) -> RuleFailed:
-        role = self.batch.design.roles[role_number]
-        bindings = (role.learner, role.exploration, role.shaping, role.observation, role.group_game, *role.metrics)
-        names = ", ".join(binding.rule.kind or binding.rule.__name__ for binding in bindings if binding)
-        return RuleFailed(f"By round {self.round:,}, one of the rules {names} gave {what}.")
 
     def _state(self) -> Snapshot:
         memory, arrays = self.memory, {}

@@ -29,6 +29,8 @@ FRACTION = 2**28
 DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS = 1, 2, 4
 FLAGS = (DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS)
 
+BAD_ODDS, BAD_VALUE = 1, 2
+
 AGENT_COUNTS = ("cooperated", "mutual", "preferred")
 
 
@@ -85,7 +87,7 @@ class BlockMemory:
     key_low: Words
     key_high: Words
     fault: Longs
-    """1 more than the cohort whose rules gave something unusable, or 0."""
+    """What a rule gave that was unusable, or 0; and in which role."""
 
     actions: Bytes
     states: Ints

@@ -12,12 +12,13 @@ import numpy as np
 
 from mas.engine.design import Cohort
 from mas.engine.draws import SHARE, subkeys
-from mas.errors import BadInput
+from mas.errors import BadInput, suggestion
 from mas.rules.games import StateGame
 from mas.scenario.model import Scenario
 from topologies import Graph
 from topologies.graph import degrees_of
 
+LISTED_LABELS = 200
 SYNC_COSTS, ASYNC_COSTS = (2e-9, 4), (2e-7, 1)
 """`Seating.costs` for one round of one trial. Under sync a cut edge costs a byte; under async it makes games wait."""
 
@@ -103,13 +104,17 @@ def _groups(scenario: Scenario, graph: Graph) -> np.ndarray:
             path, numbers = ["agents", names[index], "nodes"], graph.find(group.nodes)
             for label, number in zip(group.nodes, numbers, strict=True):
                 if number < 0:
-                    raise BadInput(f'names "{label}", which is not a node of this graph of {graph.n:,}', path)
+                    hint = f"; {suggestion(label, map(str, graph.labels))}" if graph.n <= LISTED_LABELS else ""
+                    raise BadInput(f'names "{label}", which is not a node of this graph of {graph.n:,}{hint}', path)
                 if group_of[number] not in (-1, index):
                     raise BadInput(f'names "{label}", which is already in {names[group_of[number]]}', path)
                 group_of[number] = index
 
     def claim(index: int, count: int, priority: np.ndarray, key: str) -> None:
         free = priority[group_of[priority] < 0]
+        if count == 0 and getattr(groups[index], key):
+            problem = f"is {getattr(groups[index], key):g}, which comes to none of {graph.n:,} agents"
+            raise BadInput(problem, ["agents", names[index], key])
         if count > len(free):
             raise BadInput(f"asks for {count:,} agents, but only {len(free):,} are left", ["agents", names[index], key])
         group_of[free[:count]] = index

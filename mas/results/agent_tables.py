@@ -85,7 +85,7 @@ class AgentTables:
         """Tables of one row become columns. An agent with a table for each neighbour shows their mean."""
         columns: dict[str, np.ndarray] = {}
         for _, seats, name, values in self._tables():
-            if values.shape[2] == 1 and values.shape[3] in (1, len(self.actions)):
+            if self._is_one_row(values):
                 names = [name] if values.shape[3] == 1 else [f"{name}_{action}" for action in self.actions]
                 for index, column in enumerate(names):
                     if column not in columns:
@@ -98,7 +98,7 @@ class AgentTables:
     def state_values(self) -> Iterator[pd.DataFrame]:
         """The Q-values of learners that have several states."""
         for cohort, seats, name, values in self._tables():
-            if name == "q" and values.shape[2] > 1 and values.shape[3] == len(self.actions):
+            if self._is_state_values(name, values):
                 states = pd.array(state_names(self.scenario, self.seating.cohorts[cohort]), "str")
                 columns = self._keys(self.seating.agent[seats], len(states))
                 columns["state"] = states.take(np.tile(np.arange(len(states)), len(values) * len(self.trials)))
@@ -113,6 +113,21 @@ class AgentTables:
         columns["round"] = np.tile(np.array(rounds, int), samples.shape[0] * samples.shape[1])
         columns["action"] = pd.array(self.actions, "str").take(samples[..., 0].astype(int).ravel())
         return pd.DataFrame(columns | self._action_columns(samples[..., 1:]))
+
+    def group_tables(self) -> dict[str, np.ndarray]:
+        """Off a pair, the tables that no frame shows, as `point/trial/group/table` with a leading axis of seats."""
+        return {
+            f"{point}/{trial}/{self.seating.cohorts[cohort].group}/{name}": np.array(values[:, lane])
+            for cohort, _, name, values in self._tables()
+            if not (self.seating.is_pair or self._is_one_row(values) or self._is_state_values(name, values))
+            for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
+        }
+
+    def _is_one_row(self, values: np.ndarray) -> bool:
+        return values.shape[2] == 1 and values.shape[3] in (1, len(self.actions))
+
+    def _is_state_values(self, name: str, values: np.ndarray) -> bool:
+        return name == "q" and values.shape[2] > 1 and values.shape[3] == len(self.actions)
 
     def pair_tables(self) -> dict[str, np.ndarray]:
         """On a pair, every table of both agents as `point/trial/agent/table`, and in a state game how each plays."""

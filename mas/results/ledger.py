@@ -66,6 +66,7 @@ class Ledger:
             self._pieces["traces"].append((first, tables.traces()))
             self._pieces["state_values"] += [(first, frame) for frame in tables.state_values()]
             self._tables |= _with_layouts(tables.pair_tables(), layout_of(batch.game))
+            self._tables |= tables.group_tables()
             self._frames |= tables.frames()
         self.pending[rows] = False
 

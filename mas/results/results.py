@@ -39,7 +39,7 @@ class Results(Plotting):
     evaluation: pd.DataFrame
     """A state game's learning curve: a row for each point, trial and evaluation."""
     tables: dict[str, np.ndarray]
-    """On a pair, each recorded agent's tables, as `point/trial/agent/name`."""
+    """On a pair, each recorded agent's tables, as `point/trial/agent/name`. Elsewhere, by group, those in no frame."""
     frames: dict[str, np.ndarray]
     """`actions[frame, agent]` at the `rounds` of one `trial` of the first point."""
     folder: Path | None = None

@@ -123,12 +123,17 @@ class Rule(Section):
         kinds = _register.get()[cls.family]
         parameters = dict(data) if isinstance(data, dict) else {"kind": data}
         key = next((key for key in parameters if plain(key) == "kind"), None)
+        if key is None and any(":" in str(other) for other in parameters):
+            raise BadInput("needs a space after each colon, as in {kind: ring, n: 10}")
         if key is None:
             raise BadInput(f"needs a kind; choose from {', '.join(kinds)}")
         kind = parameters.pop(key)
         is_class = isinstance(kind, type) and issubclass(kind, cls) and kind is not cls
         if not is_class and plain(kind) not in kinds:
-            raise BadInput(f'is the unknown {cls.family} "{kind}"; {suggestion(kind, kinds)}', [key])
+            hint = suggestion(kind, kinds)
+            if "file" in kinds and "." in str(kind):
+                hint = f"for a file, write {{kind: file, path: {kind}}}"
+            raise BadInput(f'is the unknown {cls.family} "{kind}"; {hint}', [key])
         return (kind if is_class else kinds[plain(kind)]).model_validate(parameters)  # type: ignore[return-value]
 
     @classmethod

@@ -128,4 +128,6 @@ def _check_senses(scenario: Scenario, group: Group) -> None:
             f"{observation.kind} counts the action C, which {game.kind} does not start with", ["observation"]
         )
     if observation.needs_all_neighbours and (schedule == "async" or group.learner.per_neighbour):
-        raise BadInput(f"{observation.kind} needs all neighbours to be played at once, as under sync", ["observation"])
+        cause = "async" if schedule == "async" else group.learner.kind
+        problem = f"{observation.kind} needs all neighbours to be played at once, but {cause} takes them one by one"
+        raise BadInput(problem, ["observation"])

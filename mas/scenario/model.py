@@ -112,7 +112,7 @@ class Record(Section):
 class Scenario(Section):
     """Everything that decides a run's numbers."""
 
-    description: Label = ""
+    description: Annotated[str, BeforeValidator(lambda text: "" if text is None else str(text))] = ""
     plugins: tuple[Path, ...] = ()
     """Python files that define further rules. They run as code."""
     game: Game

@@ -12,6 +12,7 @@ from mas.errors import BadInput, RunFailed
 def exit_statuses() -> Iterator[None]:
     """Turns the errors that are no fault of the program into a message and a status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         yield
     except (BadInput, RunFailed, OSError) as error:

@@ -26,12 +26,15 @@ def print_plan(study: Study, placement: Placement) -> None:
         family.design.schedule: _STATE_GAME if family.design.form == "state" else _SCHEDULES[family.design.schedule]
         for family in families
     }
+    sizes = ((name, (study.seating(0).group_of == at).sum()) for at, name in enumerate(study.points[0].scenario.agents))
+    groups = ", ".join(f"{size:,} {name}" for name, size in sizes) + " at the first point" * (len(study.points) > 1)
     where = "in this process" if placement.name == "local" else f"on {counted(placement.actors, 'actor')}"
     say(f"{study.scenario.name} is valid. {study.scenario.description}", "bold")
     print_rows(
         [
             *(("schedule", f"{name}: {meaning}") for name, meaning in schedules.items()),
             ("agents", _spread(family.agents for family in families)),
+            *([("groups", groups)] if len(study.scenario.agents) > 1 else []),
             ("edges", _spread(family.edges for family in families)),
             *(("graph", note) for note in study.notes),
             ("rounds", _spread(family.scenario.rounds for family in families)),

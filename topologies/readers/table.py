@@ -94,6 +94,8 @@ def _ends_of(text: str, lines: Lines, layout: Layout, source: Source) -> list[st
     ends = [fields[end] if end < len(fields) else "" for end in layout.ends]
     if not all(ends):
         mend = "; set separator, or set skip if it is a title" if text == lines.texts[0].as_py() else ""
+        if mend and not fields[0] and len(fields) > 2:
+            mend = "; if the first column numbers the rows, set columns: [2, 3] and header: true; a matrix is not read"
         raise source.error(f'"{text:.80}" does not name two nodes{mend}', lines.number_of(text))
     if len(fields) > layout.most and not source.options.columns:
         # Without a header a weight may be optional. With one, the first field could as well be the row's name.

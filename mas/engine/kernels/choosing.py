@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.buffers import BAD_ODDS, NO_ACTION, BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.draws import NOISE, SLIP, below, centred, draw, uniform
 from mas.engine.hints import select
@@ -56,7 +56,8 @@ def weighing(role: Role) -> Callable[[CohortMemory, int, int, int, bool, Any], N
         else:
             for action in range(actions):
                 weights[action] = learner.probability(state, action)
-            total = sum(weights)
+            # Negative ones would otherwise cancel, or hide behind the exploration.
+            total = sum(weights) if min(weights) >= 0 else math.nan
             for action in range(actions):
                 greedy = weights[action] / total
                 weights[action] = exploration.weight(Option(action, actions, greedy, 0.0, 0.0)) if explores else greedy
@@ -96,7 +97,7 @@ def setting_odds(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], 
                     weight = exploration.weight(Option(0, 2, case / 2, 0.0, 0.0))
                     total = weight + exploration.weight(Option(1, 2, 1 - case / 2, 0.0, 0.0))
                     odds_of(cohort.odds, cohort.width, at)[0, case] = weight / total * 2.0**32 - 2.0**31
-                    report_fault(block, cohort, not (0 <= weight <= total) & (0 < total < math.inf))
+                    report_fault(block, cohort, not (0 <= weight <= total) & (0 < total < math.inf), BAD_ODDS)
 
     return set_odds
 

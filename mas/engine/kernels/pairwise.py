@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mas.engine.buffers import (
+    BAD_ODDS,
     BlockMemory,
     CohortMemory,
 )
@@ -48,7 +49,7 @@ def choosing_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, K
         block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, bits: int
     ) -> int:
         action, faulty = choose(block, cohort, cell, lane, key, round_, bits)
-        report_fault(block, cohort, faulty)
+        report_fault(block, cohort, faulty, BAD_ODDS)
         return action
 
     return choose_end

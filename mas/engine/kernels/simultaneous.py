@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from mas.engine.buffers import (
     AVOIDS_COOPERATION,
+    BAD_ODDS,
     DEFECTED,
     EARNED_BONUS,
     TILE,
@@ -63,7 +64,7 @@ def _choosing_span(role: Role) -> SpanKernel:
             action, faulty = choose(block, chooser, first + index, span.at + index, key, span.round, bits)
             block.actions[span.cell + index] = action
             any_faulty |= faulty
-        report_fault(block, cohort, any_faulty)
+        report_fault(block, cohort, any_faulty, BAD_ODDS)
 
     return choose_span
 

@@ -6,7 +6,7 @@ Either way a flat loop covers it, and that is the loop that LLVM vectorises.
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from mas.engine.buffers import BlockMemory, CohortMemory
+from mas.engine.buffers import BAD_VALUE, BlockMemory, CohortMemory
 from mas.engine.hints import apart
 
 
@@ -36,9 +36,9 @@ def key_of(block: BlockMemory, span: Span, index: int) -> tuple[int, int]:
     return block.key_low[span.cell + index] ^ span.twist, block.key_high[span.cell + index]
 
 
-def report_fault(block: BlockMemory, cohort: CohortMemory, faulty: bool) -> None:
+def report_fault(block: BlockMemory, cohort: CohortMemory, faulty: bool, cause: int = BAD_VALUE) -> None:
     if faulty:
-        block.fault[0] = cohort.role + 1
+        block.fault[0], block.fault[1] = cause, cohort.role
 
 
 def by_role(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
