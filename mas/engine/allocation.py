@@ -102,7 +102,6 @@ def _workspace(batch: Batch, part: Part) -> Contents:
         "pools": POOL * all_cells * (design.form == "group"),
         "lots": TILE,
         "avoids": TILE,
-        "rewards": TILE,
         "tally": max(design.actions, 4) * TILE,
         "models": 2 * TILE,
         "united": max(lanes, TILE),

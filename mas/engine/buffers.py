@@ -96,7 +96,6 @@ class BlockMemory:
     pools: Floats
     lots: Words
     avoids: Bytes
-    rewards: Floats
     tally: Ints
     models: Floats
     united: Bytes

@@ -78,18 +78,16 @@ def learning_span(role: Role) -> SpanKernel:
 
     def learn_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         find_role_models(block, cohort, span)
-        # Short loops, because the processor cannot overlap the steps of a long one.
-        for index in range(span.cells):
-            block.rewards[index] = combine(settle(block, cohort, span, index)[1], neighbours(block, index))
         faulty = False
         for index in range(span.cells):
             cell, at = span.cell + index, span.at + index
             action, count = as_action(block.actions[cell]), neighbours(block, index)
+            payoff, reward, _ = settle(block, cohort, span, index)
             played = Played(
                 action,
                 their_action(block, index),
-                combine(settle(block, cohort, span, index)[0], count),
-                block.rewards[index],
+                combine(payoff, count),
+                combine(reward, count),
                 times(block, index, COOPERATE),
                 count,
                 int(block.models[index]) if imitates else NONE,
