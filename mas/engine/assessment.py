@@ -8,22 +8,14 @@ import numpy as np
 from mas.engine.allocation import lane_keys
 from mas.engine.batch import Batch
 from mas.engine.best_reply import best_reply
-from mas.engine.counters import Counters
+from mas.engine.challenge import challenge
+from mas.engine.counters import CERTAIN, REPLY_LOSS, REPLY_WIN, SCORE_ROWS, TRAINING_GAMES, Counters
 from mas.engine.draws import EVALUATION, subkeys
 from mas.engine.evaluation import evaluate
 from mas.engine.parts import cut
-from mas.engine.study import Study
 from mas.engine.world import world_of
-from mas.errors import BadInput
-from mas.rules.frozen import FixedPolicy
-from mas.rules.games import Game, StateGame
+from mas.rules.games import StateGame
 from mas.scenario.evaluate import Rival
-from mas.scenario.model import Scenario
-
-# The rows of an assessment, after the games won, lost and drawn.
-TRAINING_GAMES, REPLY_WIN, REPLY_LOSS, SCORE_ROWS = range(3, 7)
-CERTAIN = 2**53
-"""A probability of 1, among the integers."""
 
 
 def assess(batch: Batch, policies: np.ndarray, round_: int, counts: np.ndarray, new_block: Any) -> np.ndarray:
@@ -40,19 +32,6 @@ def assess(batch: Batch, policies: np.ndarray, round_: int, counts: np.ndarray, 
     if plan.best_reply and round_ == batch.timetable.rounds:
         scores[[REPLY_WIN, REPLY_LOSS]] = np.multiply(best_reply(game, policies[0]), CERTAIN)
     return scores
-
-
-def challenge(game: Game, rival: Rival) -> Study:
-    """The rival's training, against a node 0 whose table is still to be filled."""
-    agents = {
-        "frozen": {"nodes": [0], "learner": FixedPolicy()},
-        "rival": {"learner": rival.learner, "exploration": rival.exploration},
-    }
-    data = {"game": game, "topology": "pair", "agents": agents, "rounds": rival.rounds or 1, "record": {"trials": 0}}
-    try:
-        return Study(Scenario.model_validate(data))
-    except BadInput as error:
-        raise BadInput(str(error).removeprefix("scenario: agents.rival."), ["evaluate", "against"]) from None
 
 
 def _rival_policies(batch: Batch, rival: Rival, explore: bool, frozen: np.ndarray, new_block: Any) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mas.engine.assessment import TRAINING_GAMES
 from mas.engine.batch import Batch
+from mas.engine.counters import TRAINING_GAMES
 from mas.engine.seating import Seating
 from mas.engine.snapshot import Snapshot
 from mas.engine.study import Study

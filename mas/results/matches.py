@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mas.engine.assessment import CERTAIN, REPLY_LOSS, REPLY_WIN, TRAINING_GAMES
 from mas.engine.batch import Batch
 from mas.engine.best_reply import BestReply
+from mas.engine.counters import CERTAIN, REPLY_LOSS, REPLY_WIN, TRAINING_GAMES
 from mas.engine.evaluation import DRAWN, LOST, WON
 from mas.results.metrics import Metrics, ratio
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mas.engine.assessment import SCORE_ROWS, challenge
-from mas.engine.counters import Counters
+from mas.engine.challenge import challenge
+from mas.engine.counters import SCORE_ROWS, Counters
 from mas.engine.study import Study
 from mas.errors import BadInput, suggestion
 from mas.results.matches import match_metrics
