@@ -9,10 +9,11 @@ from mas.engine.allocation import lane_keys
 from mas.engine.batch import Batch
 from mas.engine.best_reply import best_reply
 from mas.engine.challenge import challenge
-from mas.engine.counters import CERTAIN, REPLY_LOSS, REPLY_WIN, SCORE_ROWS, TRAINING_GAMES, Counters
+from mas.engine.counters import Counters
 from mas.engine.draws import EVALUATION, subkeys
 from mas.engine.evaluation import evaluate
 from mas.engine.parts import cut
+from mas.engine.scores import CERTAIN, REPLY_LOSS, REPLY_WIN, SCORE_ROWS, TRAINING_GAMES
 from mas.engine.world import world_of
 from mas.rules.games import StateGame
 from mas.scenario.evaluate import Rival

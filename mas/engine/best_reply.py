@@ -2,30 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mas.engine.buffers import Floats, Ints
 from mas.engine.evaluation import LONGEST_GAME, LOST, WON, results_of
 from mas.engine.native.compilation import compile_kernel
+from mas.engine.scores import BestReply
 from mas.engine.world import world_of
 from mas.errors import BadInput
 from mas.rules.games import StateGame
 
 SETTLED = 1e-12
-
-
-class BestReply(NamedTuple):
-    """The replying player's chances in an evaluation game."""
-
-    win: Any
-    loss: Any
-
-    @property
-    def win_decided(self) -> Any:
-        with np.errstate(invalid="ignore"):
-            return np.divide(self.win, self.win + self.loss)
 
 
 @dataclass(slots=True)

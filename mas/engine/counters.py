@@ -6,11 +6,6 @@ from mas.engine.batch import Batch
 from mas.engine.buffers import FLAGS
 from mas.engine.world import world_of
 
-# The rows of an assessment, after the games won, lost and drawn.
-TRAINING_GAMES, REPLY_WIN, REPLY_LOSS, SCORE_ROWS = range(3, 7)
-CERTAIN = 2**53
-"""A probability of 1, among the integers."""
-
 
 @dataclass(frozen=True)
 class Counters:

@@ -9,10 +9,10 @@ import numpy as np
 from mas.engine.buffers import Floats, Ints, Longs, Words
 from mas.engine.draws import EVALUATION, below, draw, halves, scramble, subkeys, uniform
 from mas.engine.native.compilation import compile_kernel
+from mas.engine.scores import DRAWN, LOST, WON
 from mas.engine.world import World, world_of
 from mas.rules.games import StateGame
 
-WON, LOST, DRAWN = range(3)
 LONGEST_GAME = 1000
 """The steps after which a game without a limit of its own counts as a draw."""
 

@@ -7,10 +7,11 @@ import numpy as np
 from mas.engine.batch import Batch
 from mas.engine.buffers import AGENT_COUNTS, FLAGS, BlockMemory
 from mas.engine.cohort_memory import tables_of
-from mas.engine.counters import SCORE_ROWS, Counters
+from mas.engine.counters import Counters
 from mas.engine.folding import fold
 from mas.engine.kernels.pairwise import EARNED
 from mas.engine.parts import Part
+from mas.engine.scores import SCORE_ROWS
 from mas.engine.snapshot import Snapshot
 
 INT32_LIMIT = 2**31 - 1

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mas.engine.batch import Batch
-from mas.engine.counters import TRAINING_GAMES
+from mas.engine.scores import TRAINING_GAMES
 from mas.engine.seating import Seating
 from mas.engine.snapshot import Snapshot
 from mas.engine.study import Study

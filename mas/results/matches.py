@@ -3,9 +3,7 @@
 import numpy as np
 
 from mas.engine.batch import Batch
-from mas.engine.best_reply import BestReply
-from mas.engine.counters import CERTAIN, REPLY_LOSS, REPLY_WIN, TRAINING_GAMES
-from mas.engine.evaluation import DRAWN, LOST, WON
+from mas.engine.scores import CERTAIN, DRAWN, LOST, REPLY_LOSS, REPLY_WIN, TRAINING_GAMES, WON, BestReply
 from mas.results.metrics import Metrics, ratio
 
 

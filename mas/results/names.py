@@ -3,7 +3,8 @@
 import numpy as np
 
 from mas.engine.challenge import challenge
-from mas.engine.counters import SCORE_ROWS, Counters
+from mas.engine.counters import Counters
+from mas.engine.scores import SCORE_ROWS
 from mas.engine.study import Study
 from mas.errors import BadInput, suggestion
 from mas.results.matches import match_metrics
