@@ -78,7 +78,9 @@ class Gauge:
         own = counts[index * self.counters.per_cohort :][: self.counters.per_cohort]
         chosen, outcomes = own[:actions], own[actions + 1 : self.counters.counts]
         sums = own[self.counters.counts :: 2] + own[self.counters.counts + 1 :: 2] / FRACTION
+        chosen = _completed(chosen, rounds * self.sizes[index])
         if isinstance(game, MatrixGame):
+            outcomes = _completed(outcomes, rounds * self.ends[index])
             by_action = outcomes.reshape(actions, actions, -1)
             chosen = by_action.sum(axis=1) if self.scenario.schedule == "async" else chosen
             games = by_action + game.self_play * np.eye(actions, dtype=int)[:, :, None] * chosen
@@ -124,6 +126,11 @@ _ORDER = (
     "all_prefer_cooperation",
     "payoff",
 )
+
+
+def _completed(counts: np.ndarray, total: Any) -> np.ndarray:
+    """With the first row, which the kernels need not count, as what the others leave of the total."""
+    return np.concatenate([[total - counts[1:].sum(axis=0)], counts[1:]])
 
 
 def _weighted(counts: np.ndarray, weights: Any) -> np.ndarray:

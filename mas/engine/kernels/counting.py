@@ -2,6 +2,7 @@
 
 A cohort's `counts` has a row for each action, one for the learners that avoid cooperation, and one for each outcome.
 Its `sums` has two rows, whole and fraction, for a group game's payoff and for each further metric.
+On a network, the first action's and the first outcome's rows may be left out: they follow from the others.
 """
 
 from collections.abc import Callable
@@ -10,23 +11,10 @@ from typing import Any
 import numpy as np
 
 from mas.engine.buffers import FLAGS, FRACTION, BlockMemory, CohortMemory
-from mas.engine.hints import only_if
 from mas.engine.layout import Binding
 from mas.rules.events import Step
 
 LARGEST_SUMMAND = 2.0**31
-
-
-def adding_by_action(actions: int) -> Callable[[CohortMemory, int, int, int, int, int], None]:
-    def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int) -> None:
-        """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
-        if actions == 2:
-            cohort.counts[row * cohort.width + at] += only_if(action == 0, amount)
-            cohort.counts[(row + step) * cohort.width + at] += only_if(action == 1, amount)
-        else:
-            cohort.counts[(row + step * action) * cohort.width + at] += amount
-
-    return add_at
 
 
 def add_to_sum(cohort: CohortMemory, row: int, at: int, value: float) -> bool:

@@ -15,7 +15,7 @@ from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw
 from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing, state_reader
-from mas.engine.kernels.counting import add_to_sum, adding_by_action, is_recording
+from mas.engine.kernels.counting import add_to_sum, is_recording
 from mas.engine.kernels.learning import Played, learning, preference_reader
 from mas.engine.kernels.payoffs import combining, settling
 from mas.engine.kernels.role_models import finding_role_models
@@ -103,19 +103,27 @@ def counting_span(role: Role) -> SpanKernel:
     """Counts and marks what a tallied span played. Its narrow integers fill vectors better apart from the learning."""
     actions, is_group_game, (_, _, _, met, times) = role.actions, role.form == "group", tallies(role)
     as_action, settle, marks_bonus = action_reader(role), settling(role), bool(role.shaping)
-    add_at = adding_by_action(actions)
+
+    def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int, is_first: bool) -> None:
+        """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
+        if actions == 2:
+            if not is_first:
+                cohort.counts[row * cohort.width + at] += only_if(action == 0, amount)
+            cohort.counts[(row + step) * cohort.width + at] += only_if(action == 1, amount)
+        else:
+            cohort.counts[(row + step * action) * cohort.width + at] += amount
 
     def count_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         for index in range(span.cells):
             cell, at = span.cell + index, span.at + index
             action, earned = as_action(block.actions[cell]), marks_bonus and settle(block, cohort, span, index)[2]
             block.marks[cell] = (action != COOPERATE) * DEFECTED | earned * EARNED_BONUS
-            add_at(cohort, 0, 1, action, at, 1)
+            add_at(cohort, 0, 1, action, at, 1, True)
             if is_group_game:
                 report_fault(block, cohort, add_to_sum(cohort, 0, at, block.payoffs[cell]))
             else:
                 for theirs in met(block, index):
-                    add_at(cohort, actions + 1 + theirs, actions, action, at, times(block, index, theirs))
+                    add_at(cohort, actions + 1 + theirs, actions, action, at, times(block, index, theirs), theirs == 0)
 
     return count_span
 

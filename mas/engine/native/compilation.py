@@ -1,15 +1,18 @@
 """Compiles a kernel and keeps it on disk, or runs it as Python."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from mas.engine.native.explanation import UNCOMPILED, explained
@@ -67,6 +70,17 @@ def _is_uncompiled() -> bool:
     return os.environ.get(UNCOMPILED, "0") not in ("", "0")
 
 
+@contextmanager
+def _wide_vectors() -> Iterator[None]:
+    """Lets a loop over both floats and bytes take more than one vector of floats at a time."""
+    with global_compiler_lock:
+        llvm.set_option("", "--vectorizer-maximize-bandwidth=true")
+        try:
+            yield
+        finally:
+            llvm.set_option("", "--vectorizer-maximize-bandwidth=false")
+
+
 def _compile(kernel: Kernel, struct: type) -> Any:
     body, body_digest = Translator().translate(kernel, [])
     digest = digest_of(body_digest, _support_digest(struct))
@@ -75,7 +89,9 @@ def _compile(kernel: Kernel, struct: type) -> Any:
         entry = FunctionType(_entry.__code__, scope)
         entry.__qualname__ = f"kernel_{digest}"
         try:
-            _entries[digest] = numba.njit("void(int64, int64, int64, int64)", cache=True, nogil=True, **OPTIONS)(entry)
+            with _wide_vectors():
+                signature = "void(int64, int64, int64, int64)"
+                _entries[digest] = numba.njit(signature, cache=True, nogil=True, **OPTIONS)(entry)
         except (NumbaError, UnsupportedBytecodeError) as error:
             raise explained(error) from error
     return _entries[digest]
