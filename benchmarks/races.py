@@ -30,17 +30,17 @@ def _plain_c(topology, schedule, trials, rounds, bonuses=(1.9,)):
 
 def sync_sweep():
     work, run, task = "experiment 1's sweep, sync", product("ipd_reward_sweep"), graph_task("triangle")
-    batches = {trials: peer("with_jax", *task, trials, 2000) for trials in (2000, 8000, 32_000, 128_000)}
+    batches = {trials: peer("with_jax", *task, trials, 1000) for trials in (2000, 8000, 32_000, 128_000, 256_000)}
     best = max(batches, key=lambda trials: batches[trials].rate)
     others = {
         f"JAX, both cores, batches of {best:,}": batches[best],
-        "C, one core": _plain_c("triangle", "sync", 40_000, 2000),
-        "NumPy": peer("with_numpy", *task, 4000, 2000),
-        "Mesa": peer("with_mesa", *task, 100, 2000),
-        "a plain Ray actor for each agent": peer("with_plain_ray", *task, 500, 2000),
+        "C, one core": _plain_c("triangle", "sync", 40_000, 1000),
+        "NumPy": peer("with_numpy", *task, 4000, 1000),
+        "Mesa": peer("with_mesa", *task, 100, 1000),
+        "a plain Ray actor for each agent": peer("with_plain_ray", *task, 500, 1000),
     }
     for name, other in others.items():
-        check_small_graph(name, other.results, 2000)
+        check_small_graph(name, other.results, 1000)
         yield Row(work, run, run.rate, name, other.rate)
     # A fifth of the sweep, twice, since one actor would take minutes over all of it.
     fifth = "sweep.agents.learners.shaping.bonus=[0, 0.5, 1, 1.9]"
