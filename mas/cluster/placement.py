@@ -75,7 +75,9 @@ class Placement:
             takes_turns or (min(lanes, family.scenario.trials) < VECTOR_LANES and family.seats >= VECTOR_SEATS)
         ):
             return 1
-        return lanes if lanes < 1024 else -(-lanes // 128) * 128
+        # Whole points fill windows best.
+        unit = family.scenario.trials if lanes >= 4 * family.scenario.trials else 128 if lanes >= 1024 else 1
+        return -(-lanes // unit) * unit
 
     def memory(self, study: Study) -> int:
         """An estimate of the bytes needed on all machines together, beyond Ray's own."""

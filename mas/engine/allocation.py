@@ -110,6 +110,7 @@ def _workspace(batch: Batch, part: Part) -> Contents:
         "flags": flag_rows * lanes,
         "flag_counts": len(FLAGS) * lanes,
         "measuring": 1,
+        "recorded": batch.recorded,
         "recorded_before": np.searchsorted(batch.recorded, np.arange(lanes + 1)).astype(np.int32),
         **dict.fromkeys((*AGENT_COUNTS, "agent_payoffs"), cells * bool(len(batch.recorded))),
     }

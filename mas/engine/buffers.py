@@ -105,6 +105,7 @@ class BlockMemory:
     flags: Bytes
     flag_counts: Ints
     measuring: Longs
+    recorded: Longs
     recorded_before: Ints
     """How many of the lanes before each one are recorded."""
     cooperated: Ints

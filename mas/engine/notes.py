@@ -28,6 +28,7 @@ class Notes:
         self.evaluations = np.zeros((len(times.evaluations), SCORE_ROWS, batch.lanes), np.int64)
         self.frames = np.zeros((len(times.frames), memory.seats), np.uint8)
         self.agent_counts = np.zeros((3, memory.seats, recorded), np.int64)
+        self._point_bounds = batch.point_bounds
         self._narrow = [(rows - len(FLAGS), memory.flag_counts.reshape(len(FLAGS), -1), 1)]
         """Each array of the kernel's counts, with its first row among the counters, and its pack."""
         for cohort in memory.cohorts:
@@ -66,7 +67,7 @@ class Notes:
             self.series[bisect_left(times.bin_ends, last)],
         )
         for row, narrow, pack in self._narrow:
-            fold(narrow, pack, self.batch.point_of, by_lane[row:], by_point[row:])
+            fold(narrow, pack, self._point_bounds, by_lane[row:], by_point[row:])
         self._agent_rounds += last - first + 1
         if self._agent_rounds * self._max_degree > INT32_LIMIT // 2:
             self._empty_agent_counts()

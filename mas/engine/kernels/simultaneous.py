@@ -141,13 +141,16 @@ def closing_span(role: Role) -> SpanKernel:
                 cohort.counts[actions * cohort.width + span.at + index] += block.avoids[index]
                 block.marks[span.cell + index] |= block.avoids[index] * AVOIDS_COOPERATION
         if is_recording(block, span.at, span.at + span.lanes):
-            for index in range(span.cells):
+            # Usually only a window's first lane is recorded.
+            last = block.recorded[block.recorded_before[span.at + span.lanes] - 1]
+            cells = span.cells - (span.at + span.lanes - 1 - last)
+            for index in range(cells):
                 cell = span.cell + index
                 cooperated = block.actions[cell] == COOPERATE
                 block.cooperated[cell] += cooperated
                 block.mutual[cell] += only_if(cooperated, times(block, index, COOPERATE))
                 block.preferred[cell] += has_preference and block.avoids[index] == 0
-            for index in range(span.cells):
+            for index in range(cells):
                 block.agent_payoffs[span.cell + index] += settle(block, cohort, span, index)[0]
 
     return close_span

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mas.engine.buffers import SORTED_DEGREE, TILE, BlockMemory
 from mas.engine.design import Role
+from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader
 from mas.engine.kernels.spans import Span
 from mas.rules.events import NONE
@@ -40,9 +41,14 @@ def tallies(role: Role) -> Tallies:
             block.tally[row * TILE + index] += action if sums_actions else action == row
 
     def gather_seat(block: BlockMemory, seat: int, index: int, lane: int, lanes: int) -> None:
+        first, last = block.offsets[seat], block.offsets[seat + 1]
+        one, two = (block.neighbours[first] * block.lanes + lane, block.neighbours[last - 1] * block.lanes + lane)
+        # The first pass starts the tally, and takes in the first neighbour and any last one.
         for offset in range(lanes):
-            begin(block, index + offset, block.degrees[seat])
-        for place in range(block.offsets[seat], block.offsets[seat + 1]):
+            begin(block, index + offset, last - first)
+            add(block, index + offset, block.actions[one + offset])
+            add(block, index + offset, only_if(last - first > 1, block.actions[two + offset]))
+        for place in range(first + 1, last - 1):
             theirs = block.neighbours[place] * block.lanes + lane
             for offset in range(lanes):
                 add(block, index + offset, block.actions[theirs + offset])
