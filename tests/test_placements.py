@@ -67,6 +67,8 @@ def test_auto_follows_the_graph_and_the_lanes():
     assert chosen(triangle(sweep={BONUS: [0, 1]})) == ("trials", 2)
     assert chosen(triangle(topology=lattice, trials=1)) == ("shards", 2)
     assert chosen(triangle(topology=lattice, trials=8)) == ("trials", 2)
+    assert chosen(triangle(topology=lattice | {"side": 70}, trials=1)) == ("trials", 1)
+    assert chosen(triangle(topology=lattice | {"side": 150}, trials=1, schedule="async")) == ("shards", 2)
     assert chosen(triangle(topology=nx.star_graph(70_000), trials=1, schedule="async")) == ("trials", 1)
 
 

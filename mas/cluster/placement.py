@@ -24,8 +24,10 @@ VECTOR_LANES = 16
 MAX_LANES = 8064
 PER_AGENT_LIMIT = 256
 PAPER_AGENTS, PAPER_ROUNDS = 8, 100_000
-SHARD_SEATS = 30_000
-"""A shard needs about this many seats for its work to outweigh its exchanges."""
+SEAT_SECONDS, ASYNC_EDGE_SECONDS, EXCHANGE_SECONDS = 3.3e-9, 3e-8, 3e-5
+"""Roughly what one lane's round takes."""
+SHARD_SLOWDOWN = 1.2
+"""Shards wait for the slowest of them in every round."""
 ASYNC_CUT = 0.03
 """Under async a cut edge costs as much as a dozen whole ones, so shards gain only below this share."""
 HUB_DEGREE = 100
@@ -144,13 +146,16 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
     is_small = largest.agents <= PAPER_AGENTS and largest.scenario.rounds <= PAPER_ROUNDS
     if len(study.points) == 1 and is_small and actors in (None, largest.agents):
         return "per-agent", f"one point with up to {PAPER_AGENTS} agents and {PAPER_ROUNDS:,} rounds"
-    if largest.seats < SHARD_SEATS * 2:
+    is_async = largest.design.schedule == "async"
+    whole = largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.seats * SEAT_SECONDS
+    sharded = SHARD_SLOWDOWN * whole / cores + EXCHANGE_SECONDS
+    if whole <= EXCHANGE_SECONDS:
         return "trials", "the graph is too small to gain from shards"
     if Placement("trials", min(cores, study.rows)).memory(study) > machine.memory:
         return "shards", "a copy of the graph for each core would not fit in memory"
-    if study.rows / (-(-study.rows // cores) * cores) > 0.8:
-        return "trials", "the trials keep all cores busy, with nothing to exchange"
-    if largest.design.schedule == "async":
+    if whole * -(-study.rows // cores) <= sharded * study.rows:
+        return "trials", "whole trials side by side finish sooner than shards, which exchange in every round"
+    if is_async:
         seating = study.seating(largest.points[0])
         # Hubs rule out a good cut, and partitioning would take seconds to find that out.
         owners = None if largest.max_degree > HUB_DEGREE else partition(seating.graph, cores, *seating.costs)
