@@ -1,10 +1,12 @@
 """What each feature costs, through Python, on one core: each case is ipd_triangle with something changed."""
 
 import time
+from pathlib import Path
 
 import mas
 from mas.scenario.loading import read_overrides
 
+PLUGIN = Path(__file__).with_name("plugin.py")
 G = "agents.learners"
 LATTICE, MID = "topology={kind: lattice, side: 301}", "topology={kind: watts_strogatz, n: 777, k: 6, p: 0.2}"
 LARGE = LATTICE, "trials=1", "rounds=200"
@@ -21,6 +23,7 @@ CASES = {
     "system_cooperation": (f"{G}.shaping.kind=system_cooperation",),
     "boltzmann, decaying": (f"{G}.exploration={{kind: boltzmann, temperature: {{start: 2, decay: 0.9999}}}}",),
     "noise": ("game.noise=0.01",),
+    "its learner as a plug-in": (f"plugins=[{PLUGIN}]", f"{G}.learner.kind=my_q_learning"),
     "sarsa": (f"{G}.learner.kind=sarsa",),
     "wolf_phc": (f"{G}.learner={{kind: wolf_phc, alpha: 0.1, gamma: 0.9, delta_win: 0.01, delta_lose: 0.04}}",),
     "bush_mosteller": ("agents={all: {learner: {kind: bush_mosteller, alpha: 0.5, aspiration: 4}}}",),

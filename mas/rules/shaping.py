@@ -39,4 +39,5 @@ class SystemCooperation(MutualCooperation, kind="system_cooperation"):
     sees_everyone = True
 
     def earned(self, outcome: Outcome) -> bool:
-        return outcome.all_cooperated
+        # The second term follows from the first, but spares the kernel the three outcomes that cannot earn.
+        return outcome.all_cooperated & MutualCooperation.earned(self, outcome)

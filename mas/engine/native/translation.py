@@ -24,6 +24,7 @@ from mas.engine.native.rules import self_maker
 from mas.engine.references import globals_of, is_namespace, members, names_in, source_function
 from mas.errors import BadInput
 from mas.rules import maths
+from mas.rules.tables import Table
 
 
 @intrinsic
@@ -152,6 +153,9 @@ def _describe(value: Any) -> Any:
     """All of a constant that compiled code can depend on."""
     if isinstance(value, np.ndarray):
         return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+    if isinstance(value, Table):
+        # Only a rule's `self` holds a table. Its declaration prints with addresses, which differ in every process.
+        return "table"
     if isinstance(value, tuple):
         return _describe(type(value)), list(map(_describe, value))
     if isinstance(value, enum.EnumMeta):
