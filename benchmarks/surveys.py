@@ -29,7 +29,7 @@ def _warm_up(name):
 
 
 def scaling():
-    """Whole commands on two shards, less the same command on a tiny graph, which is Ray's and Python's own cost."""
+    """On two shards. Memory is counted beyond that of the same command on a tiny graph, which is Ray's and Python's."""
     yield "graph", "agents", "whole command", "ns per edge and round", "plain C", "peak memory", "bytes per edge"
     lattices = [f"{{kind: lattice, side: {side}}}" for side in (32, 316, 1000, 3162)]
     scale_free = [f"{{kind: barabasi_albert, n: {n}, m: 2}}" for n in (10**3, 10**5, 10**6, 10**7)]
@@ -49,11 +49,10 @@ def scaling():
                 "measure={last: 0.25}",
             )
             flags = ["--placement=shards", *NO_REPORT]
-            watched, run = (
-                product("ipd_triangle", *changes, flags=flags, watch_memory=watch) for watch in (True, False)
-            )
+            run = product("ipd_triangle", *changes, flags=flags)
+            peak = product("ipd_triangle", *changes, flags=flags, watch_memory=True).peak_bytes
             if floor is None:
-                floor = run.command_seconds, watched.peak_bytes
+                floor = peak
                 continue
             agents, edges = run.results.run["agents"], run.results.run["edges"]
             plain = peer("dilemma.c", *graph_task(topology), schedule, 1, rounds // 4, 1.9).seconds * 4
@@ -61,10 +60,10 @@ def scaling():
                 f"{name}, {schedule}, {rounds} rounds",
                 f"{agents:,}",
                 f"{run.command_seconds:.1f} s",
-                f"{(run.command_seconds - floor[0]) / edges / rounds * 1e9:.1f}",
+                f"{run.seconds / edges / rounds * 1e9:.1f}",
                 f"{plain / edges / rounds * 1e9:.1f}",
-                f"{watched.peak_bytes / 1e9:.2f} GB",
-                f"{(watched.peak_bytes - floor[1]) / edges:.0f}",
+                f"{peak / 1e9:.2f} GB",
+                f"{(peak - floor) / edges:.0f}",
             )
 
 
