@@ -8,13 +8,13 @@ import numpy as np
 
 from mas.engine import draws
 from mas.engine.adjacency import followers, own_ends
-from mas.engine.async_memory import async_memory
+from mas.engine.async_memory import async_memory, fixtures
 from mas.engine.batch import Batch
 from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, STAGE_CELLS, TILE, BlockMemory
 from mas.engine.cohort_memory import aligned, cohort_memories
 from mas.engine.kernels.payoffs import POOL
-from mas.engine.layout import VECTOR_TABLE
 from mas.engine.parts import Part
+from mas.engine.sheet_memory import sheet_memory
 from mas.engine.world import world_of
 from mas.rules.games import StateGame
 
@@ -53,9 +53,9 @@ def _window_starts(batch: Batch) -> np.ndarray:
 def _agents(batch: Batch, part: Part) -> Contents:
     design, by_lane, window_starts = batch.design, lane_keys(batch), _window_starts(batch)
     keys = draws.subkeys(by_lane, part.identity[:, None])
-    pack = max(TILE // batch.lanes, 1) if len(window_starts) == 2 else 1
+    pack = max(TILE // batch.lanes, 1) if len(window_starts) == 2 and not design.abreast else 1
     cohorts, values = cohort_memories(batch, part, pack, keys)
-    stage = aligned(max(design.actions, VECTOR_TABLE) * STAGE_CELLS)
+    stage = aligned(design.actions * STAGE_CELLS)
     plans = any(role.learner_class.looks_ahead for role in design.roles)
     contents = {
         "lanes": batch.lanes,
@@ -71,6 +71,7 @@ def _agents(batch: Batch, part: Part) -> Contents:
         "states": keys.size * any(role.states > 1 for role in design.roles),
         "planned": np.full(keys.size * plans, NO_ACTION, np.uint8),
     }
+    contents |= sheet_memory(batch, by_lane, window_starts, len(part.seats), part.all_edges if design.abreast else 1)
     contents["lane_low"], contents["lane_high"] = draws.halves(by_lane)
     if design.schedule != "async":
         contents["key_low"], contents["key_high"] = (aligned(keys.size, np.uint32, half) for half in draws.halves(keys))
@@ -83,9 +84,12 @@ def _graph(batch: Batch, part: Part) -> Contents:
     offsets = np.concatenate([[0], np.cumsum(part.degrees[: len(part.seats)], dtype=np.int64)])
     ends = np.ascontiguousarray(part.edges).ravel()
     grouped = own_ends(ends, offsets)
-    contents = {"offsets": offsets, "degrees": part.degrees, "has_ghosts": int(bool(part.borders))}
+    contents: Contents = {"offsets": offsets, "degrees": part.degrees}
     if batch.design.schedule == "async":
-        return contents | async_memory(part, batch.lanes) | {"ends": ends, "own_ends": grouped}
+        contents |= {"ends": ends, "own_ends": grouped, "played": len(ends) * batch.lanes}
+        if not batch.design.abreast:
+            return contents | async_memory(part, batch.lanes)
+        contents["fixtures"], grouped = fixtures(part), grouped.copy()
     neighbours = ends[np.bitwise_xor(grouped, 1, out=grouped)]
     if batch.design.schedule == "random_sequential":
         contents["seat_by_number"] = np.argsort(part.seats).astype(np.int32)
@@ -100,14 +104,16 @@ def _workspace(batch: Batch, part: Part) -> Contents:
         "actions": all_cells,
         "payoffs": all_cells * design.roles[0].stores_payoffs,
         "pools": POOL * all_cells * (design.form == "group"),
-        "lots": TILE,
-        "avoids": TILE,
-        "tally": max(design.actions, 4) * TILE,
+        "lots": 2 * TILE,
+        "leanings": cells,
+        "tally": design.actions * TILE,
+        "narrow_tally": 2 * TILE,
         "models": 2 * TILE,
         "united": max(lanes, TILE),
-        "marks": cells,
+        "marks": max(lanes, TILE),
         "flag_rows": flag_rows,
         "flags": flag_rows * lanes,
+        "flag_ticks": len(FLAGS) * lanes,
         "flag_counts": len(FLAGS) * lanes,
         "measuring": 1,
         "recorded": batch.recorded,

@@ -4,43 +4,49 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import TILE
-from mas.engine.kernels.asynchronous import PATCH_EDGES
+from mas.engine.kernels.abreast import ELSEWHERE
+from mas.engine.kernels.asynchronous import WAITING
+from mas.engine.kernels.bills import BILL, BILL_ROWS, ROW
 from mas.engine.kernels.edge_order import BUCKET_ROOM
-from mas.engine.kernels.staging import ACROSS_EDGES, ACROSS_LANES, BILL_ROWS
 from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
-MOST_PATCHES = 250
+PATCH_EDGES = 60_000
+CACHED_CELLS = 20_000
+"""Beyond this many, a lane's tables are worth fetching ahead."""
+
+
+def fixtures(part: Part) -> np.ndarray:
+    """For each edge of a graph that is played abreast."""
+    known = np.full(part.all_edges, ELSEWHERE, np.uint32)
+    known[part.edge_numbers] = part.edges[:, 0] | part.edges[:, 1] << 8 | np.arange(len(part.edges)) << 16
+    return known
 
 
 def async_memory(part: Part, lanes: int) -> dict[str, Any]:
-    """Fields of `BlockMemory`. For an array, a number stands for that many zeros."""
-    edges, (patches, last_patch) = len(part.edges), _patches(part)
-    across_lanes = part.count == 1 and lanes >= ACROSS_LANES and edges <= ACROSS_EDGES
+    """Fields of `BlockMemory`, to play lane by lane. For an array, a number stands for that many zeros."""
+    edges, (patches, first_held) = len(part.edges), _patches(part)
+    first_held[len(part.seats) :] = WAITING
+    held_seats = len(first_held) if patches > 1 or part.borders else 0
     return _queues(part, lanes) | {
         "edges": edges,
         "edge_numbers": part.edge_numbers,
-        "played": 2 * edges * lanes,
         "patches": patches,
-        "last_patch": last_patch,
-        "free_from": len(last_patch),
-        "order": edges,
+        "held_seats": held_seats,
+        "first_held": first_held,
+        "held": held_seats,
+        "order": edges + BILL,
         "spare": 2 * edges + 2,
         "buckets": BUCKET_ROOM,
-        "across_lanes": int(across_lanes),
-        "bill": BILL_ROWS * TILE,
-        "billed": len(part.degrees),
-        "homes": 2 * TILE,
-        "ranks": edges * TILE * across_lanes,
-        "turns": edges * TILE * across_lanes,
+        "is_large": int(patches == 1 and len(part.seats) > CACHED_CELLS),
+        "bill": BILL_ROWS * ROW,
     }
 
 
 def _patches(part: Part) -> tuple[int, np.ndarray]:
-    """Even runs of the edges, as short as they can be without carrying many games from one to the next."""
-    edges, last_patch = len(part.edges), np.zeros(len(part.degrees), np.uint8)
-    for patches in (min(edges // PATCH_EDGES, MOST_PATCHES) // fewer for fewer in (1, 8)):
+    """Even runs of the edges, as short as they can be without carrying many games on; and each seat's last one."""
+    edges, last_patch = len(part.edges), np.zeros(len(part.degrees), np.uint16)
+    for patches in (min(edges // PATCH_EDGES, WAITING) // fewer for fewer in (1, 8)):
         if patches > 1:
             runs = list(enumerate(np.split(part.edges, edges * np.arange(1, patches) // patches)))
             for patch, ends in runs:
@@ -48,7 +54,7 @@ def _patches(part: Part) -> tuple[int, np.ndarray]:
             last_patch[len(part.seats) :] = 0
             if sum((np.maximum(*last_patch[ends].T) - patch).sum(dtype=int) for patch, ends in runs) < edges // 8:
                 return patches, last_patch
-    return 1, last_patch
+    return 1, np.zeros_like(last_patch)
 
 
 def _queues(part: Part, lanes: int) -> dict[str, Any]:
@@ -62,10 +68,8 @@ def _queues(part: Part, lanes: int) -> dict[str, Any]:
     link_starts = np.searchsorted(links, np.arange(len(part.borders) + 1))
     link_of, cut_of = np.zeros((2, edges), np.int32)
     link_of[ghost_ends >> 1], cut_of[ghost_ends >> 1] = links, np.arange(len(links)) - link_starts[links]
-    first_waiting = np.zeros(len(part.degrees) * lanes, np.int32)
-    first_waiting[: seats * lanes] = NOBODY
     return {
-        "first_waiting": first_waiting,
+        "first_waiting": np.full(len(part.degrees) * lanes, NOBODY, np.int32),
         "last_waiting": seats * lanes,
         "next_waiting": 2 * edges * lanes,
         "link_count": len(part.borders),

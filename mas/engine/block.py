@@ -10,7 +10,7 @@ from mas.engine.batch import Batch
 from mas.engine.cohort_memory import tables_of
 from mas.engine.exchange import Exchange, Links
 from mas.engine.faults import check_rules
-from mas.engine.kernels.phases import POLICY, RATES, ROUND
+from mas.engine.kernels.phases import LEAN, POLICY, RATES, ROUND
 from mas.engine.kernels.rounds import compile_rounds
 from mas.engine.notes import INT32_LIMIT, Notes
 from mas.engine.parts import Part
@@ -35,6 +35,7 @@ class Block:
         """Plays on to the end of round `until`."""
         times = self.batch.timetable
         collections = sorted({*times.bin_ends, times.first_measured - 1, *times.frames, *times.evaluations, until})
+        self._kernel(self.round, self.round, LEAN)
         if self.round == 0:
             self._take_notes()
         while self.round < until:

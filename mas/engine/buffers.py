@@ -18,10 +18,10 @@ Floats = Annotated[Any, np.float64]
 
 TILE = 256
 """The most cells in a span, which is what one vector loop covers."""
-STAGE_CELLS = 2 * TILE + 16
+STAGE_CELLS = TILE + 16
 SORTED_DEGREE = 64
 """Within a cohort, a block's seats ascend by degree up to this one."""
-NO_ACTION = 255
+BYTE = NO_ACTION = 255
 FRACTION = 2**28
 """The unit of a fixed-point sum's fraction."""
 
@@ -55,11 +55,17 @@ class CohortMemory:
     rate_count: int
     rate_rows: Ints
     rates: Floats
-    odds: Floats
+    limits: Ints
     stride: int
     """The stride of `values`."""
     values: Floats
     counts: Ints
+    tick_rows: int
+    ticks: Bytes
+    ticked: Longs
+    """The most that any tick can have reached."""
+    most_games: int
+    """Of a seat in one step."""
     sums: Longs
 
 
@@ -72,7 +78,6 @@ class BlockMemory:
     pack: int
     seats: int
     cells: int
-    has_ghosts: int
     cohort_count: int
     cohorts: Annotated[Any, CohortMemory]
     stages: Annotated[Any, CohortMemory]
@@ -95,14 +100,16 @@ class BlockMemory:
     payoffs: Floats
     pools: Floats
     lots: Words
-    avoids: Bytes
+    leanings: Bytes
     tally: Ints
+    narrow_tally: Bytes
     models: Floats
     united: Bytes
 
     marks: Bytes
     flag_rows: int
     flags: Bytes
+    flag_ticks: Bytes
     flag_counts: Ints
     measuring: Longs
     recorded: Longs
@@ -112,6 +119,15 @@ class BlockMemory:
     mutual: Ints
     preferred: Ints
     agent_payoffs: Floats
+
+    # Sheets
+    cursor: Longs
+    stint: int
+    shares_sheets: int
+    first_sheets: Longs
+    fills_sheets: Bytes
+    turns: int
+    dice: Bytes
 
     # random_sequential
     seat_by_number: Ints
@@ -124,21 +140,16 @@ class BlockMemory:
     edge_numbers: Words
     played: Bytes
     patches: int
-    last_patch: Bytes
-    """For each seat, the last patch that holds one of its edges."""
-    free_from: Bytes
+    held_seats: int
+    first_held: Shorts
+    held: Shorts
     order: Longs
     spare: Longs
     buckets: Ints
     values: Floats
     """All cohorts' values, one after another."""
-    across_lanes: int
+    is_large: int
     bill: Words
-    billed: Shorts
-    """For each seat, the last performance that it was listed for."""
-    homes: Longs
-    ranks: Words
-    turns: Ints
     first_waiting: Ints
     last_waiting: Ints
     next_waiting: Ints
@@ -151,6 +162,15 @@ class BlockMemory:
     posted: Longs
     inbox: Longs
     received: Longs
+
+    # async, abreast
+    fixtures: Words
+    ranks: Words
+    lineup: Words
+    """The fixtures in the order of their ranks."""
+    low_seats: Bytes
+    high_seats: Bytes
+    sides: Words
 
     # State games
     chances: int

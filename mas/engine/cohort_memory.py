@@ -10,6 +10,7 @@ from mas.engine.batch import Batch
 from mas.engine.buffers import CohortMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels import rates
+from mas.engine.kernels.dice import LIMIT_ROWS
 from mas.engine.layout import Grid
 from mas.engine.parts import Part
 from mas.rules.learners import Uniform
@@ -40,8 +41,7 @@ def tables_of(cohort: CohortMemory, grid: Grid, lanes: int) -> np.ndarray:
 def cohort_memories(batch: Batch, part: Part, pack: int, keys: np.ndarray) -> tuple[list[CohortMemory], np.ndarray]:
     """The cohorts, and the array that holds all their values. `keys` is [seat, lane]."""
     cells = (np.diff(part.cohort_starts) * batch.lanes).tolist()
-    # Staging finds a cell's values by its number alone, so then there are no gaps between cohorts.
-    strides = cells if batch.design.stages else list(map(_padded, cells))
+    strides = list(map(_padded, cells))
     ends = np.cumsum(np.multiply(strides, [batch.design.roles[role].table_entries for role in batch.roles]))
     values = aligned(ends[-1])
     shares = enumerate(zip(strides, np.split(values, ends[:-1]), strict=True))
@@ -61,6 +61,8 @@ def _cohort(batch: Batch, part: Part, number: int, pack: int, stride: int, value
     starts = np.array([[getattr(rate, "start", rate) for rate in own] for own in numbers], float)
     terms = np.array([[term for row in varying for term in rates.terms(own[row])] for own in numbers], float)
     settings = aligned((starts.shape[1], width), values=starts.T[:, point_at])
+    role = batch.design.roles[batch.roles[number]]
+    tick_rows = counters.counts * role.is_narrow
     return CohortMemory(
         number=number,
         role=batch.roles[number],
@@ -76,10 +78,14 @@ def _cohort(batch: Batch, part: Part, number: int, pack: int, stride: int, value
         rate_count=len(varying),
         rate_rows=np.array(varying, np.int32),
         rates=terms.T.take(point_at, axis=1),
-        odds=aligned(3 * width),
+        limits=aligned(LIMIT_ROWS * width, np.int32),
         stride=stride,
         values=values,
         counts=aligned((counters.counts, width), np.int32),
+        tick_rows=tick_rows,
+        ticks=aligned(tick_rows * width, np.uint8),
+        ticked=np.zeros(1, np.int64),
+        most_games=1 if role.one_on_one else int(part.degrees[first:last].max(initial=1)),
         sums=aligned((counters.sums, width), np.int64),
     )
 

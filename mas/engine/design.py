@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from mas.engine.buffers import BYTE
 from mas.engine.layout import VECTOR_TABLE, Binding, Grid, ParameterRows
 from mas.engine.world import check_size
 from mas.errors import BadInput
@@ -40,6 +41,14 @@ class Role:
     stores_payoffs: bool
     """Payoffs are worked out in a phase of their own, because neighbours need them or they come from pools."""
     has_preference: bool
+    shares_parameters: bool
+    """Each window holds one sweep point, so that its parameters stay in registers. For points of many trials."""
+    abreast: bool
+    """Under async, the graph is small and the lanes are many, so they take their turns together."""
+    in_vectors: bool
+    """Whole spans choose and learn at a time, on a network."""
+    is_narrow: bool
+    """Its tallies and counts fit bytes, of which a vector holds four times as many."""
     learner: Binding
     exploration: Binding
     shaping: Binding | None
@@ -50,7 +59,6 @@ class Role:
     their_payoffs: Grid | None
     first_odds: Grid | None
     noise: Grid | None
-    odds: Grid
     mirrors: bool
     swaps: bool
 
@@ -62,6 +70,16 @@ class Role:
     def learner_class(self) -> Any:
         return self.learner.rule
 
+    @property
+    def has_dice(self) -> bool:
+        """Whether its odds depend only on which of two values is higher."""
+        needs_values = self.exploration.rule.needs_values  # type: ignore[attr-defined]
+        return self.actions == 2 and self.learner_class.is_greedy() and not needs_values
+
+    @property
+    def keeps_leanings(self) -> bool:
+        return self.has_dice and self.in_vectors
+
 
 @dataclass(frozen=True)
 class Design:
@@ -69,10 +87,16 @@ class Design:
     roles: tuple[Role, ...]
     """The distinct ones."""
     has_rates: bool
-    shares_parameters: bool
-    """Each window holds one sweep point, so that its parameters stay in registers. For points of many trials."""
-    stages: bool
-    """Under async, all agents follow the same rules with the same small table, so any can stand in any lane."""
+    has_one_cohort: bool
+    """Known only where it saves work: under async, lane by lane."""
+
+    @property
+    def shares_parameters(self) -> bool:
+        return self.roles[0].shares_parameters
+
+    @property
+    def abreast(self) -> bool:
+        return self.roles[0].abreast
 
     @property
     def form(self) -> Form:
@@ -89,6 +113,15 @@ class Design:
     @property
     def imitates(self) -> bool:
         return any(role.learner_class.role_model for role in self.roles)
+
+
+class Venue(NamedTuple):
+    """What a design takes from the graph and the number of lanes."""
+
+    cohorts: tuple[Cohort, ...]
+    is_pair: bool
+    shares_parameters: bool
+    abreast: bool
 
 
 class Casting(NamedTuple):
@@ -119,40 +152,31 @@ def setting_of(scenario: Scenario, cohort: Cohort) -> Setting:
     return Setting(scenario.game, cohort.player, len(state_names(scenario, cohort)), len(scenario.game.action_names()))
 
 
-def cast(scenario: Scenario, cohorts: tuple[Cohort, ...], is_pair: bool, shared: bool) -> Casting:
+def cast(scenario: Scenario, venue: Venue) -> Casting:
     if isinstance(scenario.game, StateGame):
         check_size(scenario.game, len(scenario.game.state_names()))
     matrices = scenario.game.matrices() if isinstance(scenario.game, MatrixGame) else None
     if matrices and matrices[0] != matrices[1]:
-        if not is_pair:
+        if not venue.is_pair:
             raise BadInput(
                 "is asymmetric, which needs the topology pair: elsewhere nobody is the second player", ["game"]
             )
         if any(group.learner.role_model for group in scenario.agents.values()):
             raise BadInput("is asymmetric, so one player cannot imitate the other", ["game"])
     roles, numbers = [], []
-    for cohort in cohorts:
-        rows = ParameterRows(shared, _by_agent(scenario))
+    for cohort in venue.cohorts:
+        rows = ParameterRows(venue.shares_parameters, not _in_vectors(scenario, venue))
         with under("agents", cohort.group):
-            roles.append(_role(scenario, cohort, matrices, rows))
+            roles.append(_role(scenario, venue, cohort, matrices, rows))
         numbers.append(rows.numbers)
     distinct = tuple(dict.fromkeys(roles))
     has_rates = any(not isinstance(number, float) for row in numbers for number in row)
-    role, alike = roles[0], len(distinct) == 1 and all(row == numbers[0] for row in numbers)
-    is_plain = role.states == 1 and not role.metrics and not role.learner_class.looks_ahead
-    stages = (
-        scenario.schedule == "async"
-        and alike
-        and is_plain
-        and len(role.learner.tables) == 1
-        and role.table_entries <= VECTOR_TABLE
-    )
-    return Casting(
-        Design(scenario.schedule, distinct, has_rates, shared, stages), tuple(map(distinct.index, roles)), numbers
-    )
+    has_one_cohort = len(roles) == 1 and scenario.schedule == "async" and not venue.abreast
+    design = Design(scenario.schedule, distinct, has_rates, has_one_cohort)
+    return Casting(design, tuple(map(distinct.index, roles)), numbers)
 
 
-def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows) -> Role:
+def _role(scenario: Scenario, venue: Venue, cohort: Cohort, matrices: Any, rows: ParameterRows) -> Role:
     game, group, form = scenario.game, scenario.agents[cohort.group], form_of(scenario)
     learner, observation, setting = group.learner, group.observation, setting_of(scenario, cohort)
     self_play = getattr(game, "self_play", False)
@@ -171,7 +195,8 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
         learner.check(setting)
         for name, table in learner.tables().items():
             table.check(name, learner, setting)
-    tables = _table_grids(learner, setting, _by_agent(scenario))
+    in_vectors = _in_vectors(scenario, venue)
+    tables = _table_grids(learner, setting, not in_vectors)
     values = dict(tables).get("q")
     has_values = values is not None and (values.rows, values.columns) == (setting.states, setting.actions)
     odds = first_action_odds(scenario, group)
@@ -188,6 +213,10 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
         mean_payoffs=scenario.payoffs == "mean",
         stores_payoffs=form == "group" or any(other.learner.role_model for other in scenario.agents.values()),
         has_preference=has_values and has_cooperation(scenario) and form != "state",
+        shares_parameters=venue.shares_parameters,
+        abreast=venue.abreast,
+        in_vectors=in_vectors,
+        is_narrow=in_vectors and setting.actions == 2 and cohort.max_degree <= BYTE,
         learner=rows.bind(learner, ("learn",) if learner.is_greedy() else ("learn", "probability"), tables),
         exploration=rows.bind(group.exploration, ("weight",)),
         shaping=bind(group.shaping, "reward", "earned"),
@@ -198,15 +227,14 @@ def _role(scenario: Scenario, cohort: Cohort, matrices: Any, rows: ParameterRows
         their_payoffs=rows.add(matrices[1 - cohort.player]) if matrices and group.shaping else None,
         first_odds=rows.add([odds]) if odds else None,
         noise=rows.add([[game.noise]]) if game.noise else None,
-        odds=Grid(0, 1, 3, planar=True, shared=rows.shared),
         mirrors=getattr(learner, "symmetry", False),
         swaps=getattr(learner, "opponent_moves", False),
     )
 
 
-def _by_agent(scenario: Scenario) -> bool:
-    """Where agents take turns, one at a time, a table is best kept together and reached by address."""
-    return scenario.schedule != "sync" or form_of(scenario) == "state"
+def _in_vectors(scenario: Scenario, venue: Venue) -> bool:
+    """Elsewhere agents take turns, one at a time, and a table is best kept together and reached by address."""
+    return (scenario.schedule == "sync" or venue.abreast) and form_of(scenario) != "state"
 
 
 def _table_grids(learner: Any, setting: Setting, by_agent: bool) -> tuple[tuple[str, Grid], ...]:

@@ -7,7 +7,19 @@ import numpy as np
 
 from mas.engine.batch import Batch
 from mas.engine.buffers import BlockMemory
-from mas.engine.kernels.phases import CHOOSE, CLOSE, COUNT_FLAGS, LEARN, PAY, POOL, RATES, RESUME, SCRIPT, SIGNAL
+from mas.engine.kernels.phases import (
+    CHOOSE,
+    CLOSE,
+    COUNT_FLAGS,
+    LEARN,
+    PAY,
+    POOL,
+    RATES,
+    RESUME,
+    SCRIPT,
+    SIGNAL,
+    TURN_BITS,
+)
 from mas.engine.parts import Part
 
 LEADER = 0
@@ -37,6 +49,8 @@ class Exchange:
         blind = [design.roles[role].learner_class.ignores_state for role in self.batch.roles]
         if design.form == "state" and any(blind):
             self._play_from_script(first, last, writes=self.batch.players[blind.index(True)] == self.part.seats[0])
+        elif design.abreast:
+            self._abreast_rounds(first, last)
         elif design.schedule == "async":
             for round_ in range(first, last + 1):
                 self._async_round(round_)
@@ -96,6 +110,14 @@ class Exchange:
             if sees_everyone:
                 self._share_union(self.flags[round_ % memory.flag_rows])
             kernel(round_, round_, LEARN)
+
+    def _abreast_rounds(self, first: int, last: int) -> None:
+        swap, turns = self._border_swap(self.memory.actions), self.memory.turns
+        for round_ in range(first, last + 1):
+            for turn in range(turns):
+                self.kernel(round_, round_, turn << TURN_BITS | RATES | CHOOSE)
+                swap()
+                self.kernel(round_, round_, turn << TURN_BITS | RATES | LEARN | CLOSE * (turn == turns - 1))
 
     def _async_round(self, round_: int) -> None:
         memory, links = self.memory, self.links

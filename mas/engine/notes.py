@@ -9,7 +9,6 @@ from mas.engine.buffers import AGENT_COUNTS, FLAGS, BlockMemory
 from mas.engine.cohort_memory import tables_of
 from mas.engine.counters import Counters
 from mas.engine.folding import fold
-from mas.engine.kernels.pairwise import EARNED
 from mas.engine.parts import Part
 from mas.engine.scores import SCORE_ROWS
 from mas.engine.snapshot import Snapshot
@@ -83,7 +82,7 @@ class Notes:
         """Under async, those towards each seat's first neighbour."""
         memory = self.memory
         if self.batch.design.schedule == "async":
-            return memory.played.reshape(-1, memory.lanes)[memory.own_ends[memory.offsets[seats]], lanes] % EARNED
+            return memory.played.reshape(-1, memory.lanes)[memory.own_ends[memory.offsets[seats]], lanes]
         return memory.actions.reshape(-1, memory.lanes)[seats, lanes]
 
     def trace(self, sample: int) -> None:

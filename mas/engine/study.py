@@ -1,5 +1,6 @@
 """A whole scenario as work to do. Its rows are its points' trials, in order; batches are cut from them on demand."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mas.engine.batch import Batch, PointNumbers
-from mas.engine.design import Casting, cast, form_of, setting_of
+from mas.engine.design import Casting, Venue, cast, form_of, setting_of
 from mas.engine.family import Family, kinship
 from mas.engine.recording import check_traces, recorded_lanes, recorded_trials, traced_agents, traced_seats
 from mas.engine.seating import Seating, seat
@@ -26,6 +27,8 @@ SHARED_TRIALS = 48
 """With this many trials, a point fills vectors by itself."""
 VECTOR_SEATS = 500
 """With this many seats, so does a single trial."""
+ABREAST_SEATS, ABREAST_LANES = 8, 16
+"""With more seats too many sit out each turn, and with fewer lanes the loops are too short."""
 KEPT_EDGES = 30_000_000
 """Graphs stay in memory up to this many edges in all. Beyond it they are built again when needed."""
 
@@ -45,6 +48,7 @@ class Study:
             read_afresh(self.points)
         kin: dict[str, int] = {}
         self._first_of_kin = [kin.setdefault(kinship(point.scenario), at) for at, point in enumerate(self.points)]
+        self._kin_sizes = Counter(self._first_of_kin)
         self.families = self._families()
 
     @property
@@ -79,16 +83,21 @@ class Study:
         with located(self.scenario._source, self.points[point].swept):
             return seat(self.points[point].scenario, self.graph(point, trial))
 
-    def _cast(self, point: int, cohorts: Any, is_pair: bool, is_large: bool) -> tuple[Casting, PointNumbers]:
+    def _cast(self, point: int, venue: Venue) -> tuple[Casting, PointNumbers]:
         swept, scenario = self.points[point]
-        shared = len(self.points) == 1 or scenario.trials >= SHARED_TRIALS or is_large
         with located(self.scenario._source, swept):
-            casting = cast(scenario, cohorts, is_pair, shared)
-            initial = [_initial_tables(scenario, cohort.group, setting_of(scenario, cohort)) for cohort in cohorts]
+            casting = cast(scenario, venue)
+            initial = [
+                _initial_tables(scenario, cohort.group, setting_of(scenario, cohort)) for cohort in venue.cohorts
+            ]
         return casting, PointNumbers(point, scenario.seed, casting.numbers, initial)
 
     def _casting(self, point: int, seating: Seating) -> tuple[Casting, PointNumbers]:
-        return self._numbers(point, seating.cohorts, seating.is_pair, seating.seats >= VECTOR_SEATS)
+        scenario, kin = self.points[point].scenario, self._kin_sizes[self._first_of_kin[point]]
+        trials = 1 if scenario.topology.resamples else scenario.trials
+        shared = kin == 1 or trials >= SHARED_TRIALS or seating.seats >= VECTOR_SEATS
+        abreast = scenario.schedule == "async" and seating.seats <= ABREAST_SEATS and trials * kin >= ABREAST_LANES
+        return self._numbers(point, Venue(seating.cohorts, seating.is_pair, shared, abreast))
 
     def _families(self) -> list[Family]:
         families: dict[Any, Family] = {}
@@ -132,8 +141,7 @@ class Study:
         is_framed = kept and first == 0 and form_of(scenario) != "state"
         framed = next(iter(np.flatnonzero(rows == kept[0]).tolist()), None) if is_framed else None
         batch = Batch(
-            # On a resampled graph, points of a family can differ in whether their agents are all alike.
-            design=min((casting.design for casting, _ in castings), key=lambda design: design.stages),
+            design=castings[0][0].design,
             roles=castings[0][0].roles,
             players=tuple(cohort.player for cohort in seating.cohorts),
             game=scenario.game,

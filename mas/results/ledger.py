@@ -38,7 +38,7 @@ class Ledger:
         """Takes the joined `Block.results` of a batch."""
         times, (before, measured) = batch.timetable, arrays["sum.totals"]
         scores = match_metrics(batch, arrays["sum.evaluations"])
-        bounds = np.searchsorted(batch.point_of, np.arange(len(batch.points) + 1))
+        bounds = batch.point_bounds
         for index, numbers in enumerate(batch.points):
             lanes, scenario = slice(*bounds[index : index + 2]), self.study.points[numbers.point].scenario
             gauge, own_rows = Gauge(scenario, batch, seating), rows[lanes]

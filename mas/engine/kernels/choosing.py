@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mas.engine.buffers import BAD_ODDS, NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
 from mas.engine.design import Role
-from mas.engine.draws import NOISE, SLIP, below, centred, draw, uniform
-from mas.engine.hints import select
-from mas.engine.kernels.spans import report_fault
+from mas.engine.draws import CHOICE, NOISE, SLIP, below, draw, uniform
+from mas.engine.kernels.dice import leaning_of
 from mas.rules.events import Option
 from mas.rules.maths import scratch
 
@@ -79,61 +78,38 @@ def sampler(actions: int) -> Callable[[Any, int], Choice]:
     return sample
 
 
-def has_fixed_odds(role: Role) -> bool:
-    """Whether the odds depend only on which of two values is higher, and so can be worked out ahead for a lane."""
-    needs_values = role.exploration.rule.needs_values  # type: ignore[attr-defined]
-    return role.actions == 2 and role.learner_class.is_greedy() and not needs_values
-
-
-def setting_odds(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], None]:
-    exploration_of, is_needed, odds_of = role.exploration, has_fixed_odds(role), role.odds
-
-    def set_odds(block: BlockMemory, cohort: CohortMemory, first: int, last: int) -> None:
-        """The centred draw from which the second action is played: if it is better, as good, or worse."""
-        if is_needed:
-            for case in range(3):
-                for at in range(first, last):
-                    exploration = exploration_of(cohort, cohort.first_cell, at)
-                    weight = exploration.weight(Option(0, 2, case / 2, 0.0, 0.0))
-                    total = weight + exploration.weight(Option(1, 2, 1 - case / 2, 0.0, 0.0))
-                    odds_of(cohort.odds, cohort.width, at)[0, case] = weight / total * 2.0**32 - 2.0**31
-                    report_fault(block, cohort, not (0 <= weight <= total) & (0 < total < math.inf), BAD_ODDS)
-
-    return set_odds
-
-
 def deciding(role: Role) -> Callable[[CohortMemory, int, int, int, int], Choice]:
+    """The functions take a lot, from `dice.rolling`."""
     actions, learner_of, weigh, sample = role.actions, role.learner, weighing(role), sampler(role.actions)
-    odds_of = role.odds
 
     def decide(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> Choice:
         weights = scratch(1, actions)[0]
         weigh(cohort, cell, at, state, True, weights)
         return sample(weights, bits)
 
-    def decide_by_odds(cohort: CohortMemory, cell: int, at: int, state: int, bits: int) -> Choice:
-        values, odds = learner_of(cohort, cell, at).q[state], odds_of(cohort.odds, cohort.width, at)[0]
-        limit = select(values[0] < values[1], odds[0], select(values[0] == values[1], odds[1], odds[2]))
-        return int(centred(bits) >= limit), False
+    def decide_by_die(cohort: CohortMemory, cell: int, at: int, state: int, die: int) -> Choice:
+        return int(die & leaning_of(learner_of(cohort, cell, at).q[state]) != 0), False
 
-    return decide_by_odds if has_fixed_odds(role) else decide
+    return decide_by_die if role.has_dice else decide
 
 
 def choosing(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, int, int], Choice]:
     actions, first_odds, noise = role.actions, role.first_odds, role.noise
     has_first_odds, has_noise, looks_ahead = bool(first_odds), bool(noise), role.learner_class.looks_ahead
     state_of, decide, sample = state_reader(role), deciding(role), sampler(actions)
+    keeps_leanings = role.keeps_leanings
 
-    def choose(
-        block: BlockMemory, cohort: CohortMemory, cell: int, at: int, key: Key, round_: int, bits: int
-    ) -> Choice:
-        """The action as it comes out. `bits` is the cell's CHOICE draw."""
+    def choose(block: BlockMemory, cohort: CohortMemory, cell: int, at: int, key: Key, round_: int, lot: int) -> Choice:
+        """The action as it comes out. `lot` is from the cell's CHOICE draw."""
         if looks_ahead and block.planned[cell] != NO_ACTION:
             action, faulty = block.planned[cell], False
+        elif keeps_leanings:
+            action, faulty = int(lot & block.leanings[cell] != 0), False
         else:
-            action, faulty = decide(cohort, cell, at, state_of(block, cell), bits)
+            action, faulty = decide(cohort, cell, at, state_of(block, cell), lot)
         if has_first_odds and round_ <= 1:
-            action, faulty = sample(first_odds(cohort.parameters, cohort.width, at)[0], bits)  # type: ignore[misc]
+            odds = first_odds(cohort.parameters, cohort.width, at)[0]  # type: ignore[misc]
+            action, faulty = sample(odds, draw(key[0], key[1], round_, CHOICE))
         if has_noise:
             chance = noise(cohort.parameters, cohort.width, at)[0, 0]  # type: ignore[misc]
             other = below(draw(key[0], key[1], round_, SLIP), actions - 1)

@@ -3,6 +3,7 @@
 A cohort's `counts` has a row for each action, one for the learners that avoid cooperation, and one for each outcome.
 Its `sums` has two rows, whole and fraction, for a group game's payoff and for each further metric.
 On a network, the first action's and the first outcome's rows may be left out: they follow from the others.
+A narrow role counts in bytes, its `ticks`, which are spilt into `counts` before they can overflow.
 """
 
 from collections.abc import Callable
@@ -10,11 +11,44 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import FLAGS, FRACTION, BlockMemory, CohortMemory
+from mas.engine.buffers import BYTE, FLAGS, FRACTION, BlockMemory, CohortMemory
+from mas.engine.design import Role
+from mas.engine.hints import apart
+from mas.engine.kernels.spans import Span, SpanKernel
 from mas.engine.layout import Binding
 from mas.rules.events import Step
 
 LARGEST_SUMMAND = 2.0**31
+
+
+def counts_reader(role: Role) -> Callable[[CohortMemory], Any]:
+    return (lambda cohort: cohort.ticks) if role.is_narrow else (lambda cohort: cohort.counts)
+
+
+def _spill(ticks: Any, counts: Any, first: int, length: int) -> None:
+    for at in range(first, first + length):
+        counts[at] += ticks[at]
+        ticks[at] = 0
+
+
+@apart
+def spill_ticks(cohort: CohortMemory, first_lane: int, lanes: int) -> None:
+    for row in range(1, cohort.tick_rows if cohort.ticked[0] else 0):
+        _spill(cohort.ticks, cohort.counts, row * cohort.width + first_lane, cohort.pack * lanes)
+    cohort.ticked[0] = 0
+
+
+def making_room(role: Role) -> SpanKernel:
+    is_narrow = role.is_narrow
+
+    def make_room(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        """For counting one step of a span."""
+        if is_narrow:
+            if cohort.ticked[0] + cohort.most_games > BYTE:
+                spill_ticks(cohort, span.at, span.lanes)
+            cohort.ticked[0] += cohort.most_games
+
+    return make_room
 
 
 def add_to_sum(cohort: CohortMemory, row: int, at: int, value: float) -> bool:
@@ -44,8 +78,9 @@ def _score_nothing(cohort: CohortMemory, cell: int, at: int, step: Step) -> bool
     return False
 
 
-def is_recording(block: BlockMemory, first_lane: int, last_lane: int) -> bool:
-    return (block.measuring[0] != 0) & (block.recorded_before[last_lane] > block.recorded_before[first_lane])
+def recorded_in(block: BlockMemory, first_lane: int, last_lane: int) -> range:
+    """Places in `block.recorded`."""
+    return range(block.recorded_before[first_lane], block.recorded_before[last_lane])
 
 
 def flag_row(block: BlockMemory, round_: int) -> int:
@@ -53,24 +88,25 @@ def flag_row(block: BlockMemory, round_: int) -> int:
     return (round_ & block.flag_rows - 1) * block.lanes
 
 
+@apart
 def raise_flags(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
-    """A round's flags are the union of its cells' marks."""
-    row = flag_row(block, round_)
-    if block.lanes == 1:
-        flags = np.uint8(0)
-        for cell in range(block.seats):
-            flags = np.uint8(flags | block.marks[cell])
-        block.flags[row] = int(flags)
-        return
+    """A round's flags are the union of the marks, which repeat the lanes like a cohort's arrays. It clears them."""
+    row, repeats = flag_row(block, round_), block.pack
+    while repeats > 1:
+        kept = (repeats + 1) // 2
+        for at in range((repeats - kept) * block.lanes):
+            block.marks[at] |= block.marks[kept * block.lanes + at]
+        repeats = kept
     for lane in range(first_lane, last_lane):
         block.flags[row + lane] = block.marks[lane]
-    for seat in range(1, block.seats):
-        for lane in range(first_lane, last_lane):
-            block.flags[row + lane] |= block.marks[seat * block.lanes + lane]
+    for at in range(first_lane, last_lane + (block.pack - 1) * block.lanes):
+        block.marks[at] = 0
 
 
-def count_flags(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+def count_flags(block: BlockMemory, first_lane: int, last_lane: int, round_: int, is_last: bool) -> None:
     row = flag_row(block, round_)
     for bit in range(len(FLAGS)):
         for lane in range(first_lane, last_lane):
-            block.flag_counts[bit * block.lanes + lane] += block.flags[row + lane] >> bit & 1
+            block.flag_ticks[bit * block.lanes + lane] += block.flags[row + lane] & 1 << bit != 0
+        if is_last or round_ % 128 == 0:
+            _spill(block.flag_ticks, block.flag_counts, bit * block.lanes + first_lane, last_lane - first_lane)

@@ -8,7 +8,8 @@ from mas.engine.design import Role
 from mas.engine.draws import LEARNING, NEXT_CHOICE, draw, uniform
 from mas.engine.kernels.choosing import Key, deciding, state_reader
 from mas.engine.kernels.counting import scoring
-from mas.rules.events import COOPERATE, NONE, Outcome, Seen, Step
+from mas.engine.kernels.dice import rolling
+from mas.rules.events import NONE, Outcome, Seen, Step
 
 
 class Played(NamedTuple):
@@ -52,13 +53,15 @@ def outcome_reader(role: Role) -> Callable[[CohortMemory, int, int, int, int, bo
 
 
 def looking_ahead(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, int, Key, int], int]:
-    looks_ahead, decide = role.learner_class.looks_ahead, deciding(role)
+    looks_ahead, decide, roll = role.learner_class.looks_ahead, deciding(role), rolling(role)
 
     def look_ahead(
         block: BlockMemory, cohort: CohortMemory, cell: int, at: int, state: int, key: Key, round_: int
     ) -> int:
         if looks_ahead:
-            action, faulty = decide(cohort, cell, at, state, draw(key[0], key[1], round_, NEXT_CHOICE))
+            action, faulty = decide(
+                cohort, cell, at, state, roll(cohort, at, draw(key[0], key[1], round_, NEXT_CHOICE))
+            )
             # Without a valid plan the next choice is made afresh, and reports the fault.
             block.planned[cell] = NO_ACTION if faulty else action
             return action
@@ -104,17 +107,3 @@ def learning(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, 
         return faulty | score(cohort, cell, at, step)
 
     return learn
-
-
-def preference_reader(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], bool]:
-    has_preference, learner_of, state_of, actions = role.has_preference, role.learner, state_reader(role), role.actions
-
-    def avoids_cooperation(block: BlockMemory, cohort: CohortMemory, cell: int, at: int) -> bool:
-        avoids = False
-        if has_preference:
-            values = learner_of(cohort, cell, at).q[state_of(block, cell)]
-            for action in range(1, actions):
-                avoids |= values[action] > values[COOPERATE]
-        return bool(avoids)
-
-    return avoids_cooperation

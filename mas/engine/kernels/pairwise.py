@@ -5,18 +5,29 @@ from typing import NamedTuple
 
 from mas.engine.buffers import (
     BAD_ODDS,
+    DEFECTED,
+    EARNED_BONUS,
     BlockMemory,
     CohortMemory,
 )
-from mas.engine.design import Role
+from mas.engine.design import Design, Role
 from mas.engine.draws import CHOICE, ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw
 from mas.engine.kernels.choosing import Key, choosing, state_reader
 from mas.engine.kernels.learning import Played, learning, outcome_reader, shaper
 from mas.engine.kernels.spans import report_fault
 from mas.rules.events import COOPERATE, NONE
 
-EARNED = 128
-"""In `block.played`, beside an end's action."""
+EndLearner = Callable[[BlockMemory, CohortMemory, int, int, Key, int, int, int], int]
+"""Takes the cell, its lane and key, the round and both actions. Returns the marks that they leave."""
+
+
+def cohort_finder(design: Design) -> Callable[[BlockMemory, int], CohortMemory]:
+    has_one_cohort = design.has_one_cohort
+
+    def cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
+        return block.cohorts[0 if has_one_cohort else block.cohort_of[seat]]
+
+    return cohort_of
 
 
 def choice_bits(key: Key, round_: int) -> int:
@@ -46,26 +57,38 @@ def choosing_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, K
     choose = choosing(role)
 
     def choose_end(
-        block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, bits: int
+        block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, lot: int
     ) -> int:
-        action, faulty = choose(block, cohort, cell, lane, key, round_, bits)
+        action, faulty = choose(block, cohort, cell, lane, key, round_, lot)
         report_fault(block, cohort, faulty, BAD_ODDS)
         return action
 
     return choose_end
 
 
-def learning_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, Key, int, int, int], int]:
+def learning_end(role: Role) -> EndLearner:
     state_of, outcome_of, shape, learn = state_reader(role), outcome_reader(role), shaper(role), learning(role)
 
     def learn_end(
         block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, action: int, theirs: int
     ) -> int:
-        """Returns what to keep in `block.played`."""
         outcome = outcome_of(cohort, lane, action, theirs, state_of(block, cell), False)
         reward, earned = shape(cohort, cell, lane, outcome)
         played = Played(action, theirs, outcome.payoff, reward, int(theirs == COOPERATE), 1, NONE, 0.0)
         report_fault(block, cohort, learn(block, cohort, cell, lane, key, round_, played))
-        return action | earned * EARNED
+        return (action != COOPERATE) * DEFECTED | earned * EARNED_BONUS
 
     return learn_end
+
+
+def counting_end(role: Role) -> EndLearner:
+    """Learns, and counts the outcome."""
+    actions, learn_end = role.actions, learning_end(role)
+
+    def count_end(
+        block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, action: int, theirs: int
+    ) -> int:
+        cohort.counts[(actions + 1 + action * actions + theirs) * cohort.width + lane] += 1
+        return learn_end(block, cohort, cell, lane, key, round_, action, theirs)
+
+    return count_end

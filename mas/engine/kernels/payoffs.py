@@ -26,7 +26,7 @@ def settling(role: Role) -> Callable[[BlockMemory, CohortMemory, Span, int], tup
     is_group_game, self_play = role.form == "group", role.self_play
     sees_everyone = bool(role.shaping and role.shaping.rule.sees_everyone)  # type: ignore[attr-defined]
     as_action, state_of, outcome_of, shape = action_reader(role), state_reader(role), outcome_reader(role), shaper(role)
-    _, _, _, met, times = tallies(role)
+    *_, met, times = tallies(role)
 
     def settle(block: BlockMemory, cohort: CohortMemory, span: Span, index: int) -> tuple[float, float, bool]:
         """A tallied cell's total payoff and reward, and whether it earned a bonus."""

@@ -15,5 +15,8 @@ SCRIPT = 1024
 """In a state game, trades actions with a script that holds many steps."""
 POLICY = 512
 """In a state game, writes out the probabilities of all actions; with RATES, as explored."""
+LEAN = 2048
+"""Works out the leanings afresh, for tables that were set from outside."""
+TURN_BITS = 12
 
 ROUND = RATES | CHOOSE | SIGNAL | POOL | PAY | LEARN | CLOSE | COUNT_FLAGS

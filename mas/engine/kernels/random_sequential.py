@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mas.engine.buffers import DEFECTED, EARNED_BONUS, BlockMemory, CohortMemory
+from mas.engine.buffers import EARNED_BONUS, BlockMemory, CohortMemory
 from mas.engine.design import Design, Role
 from mas.engine.draws import PICK, SECOND_PICK, WORD, below, draw, rank, scramble
 from mas.engine.hints import apart
@@ -68,7 +68,7 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             pay(block, seat, lane)
         gather(block, span)
         if has_shaping and settle(block, cohort, span, 0)[2]:
-            block.flags[lane] |= EARNED_BONUS
+            block.marks[lane] |= EARNED_BONUS
         learn_span(block, cohort, span)
         if imitates:
             # What it has just adopted is no longer its first action, even in round 1.
@@ -79,16 +79,14 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
 
 def _taking_census(role: Role) -> SpanKernel:
     pools, gather, pay_span = role.form == "group", tallies(role).gather, paying(role)
-    count_span, close_span = counting_span(role), closing_span(role)
+    # Standing actions that nobody was rewarded for earn no bonus.
+    count_span, close_span = counting_span(role, marks_bonus=False), closing_span(role)
 
     def take_census(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if pools:
             pay_span(block, cohort, span)
         gather(block, span)
         count_span(block, cohort, span)
-        for index in range(span.cells):
-            # Standing actions that nobody was rewarded for earn no bonus.
-            block.marks[span.cell + index] &= DEFECTED
         close_span(block, cohort, span)
 
     return take_census
@@ -112,14 +110,11 @@ def random_sequential_round(design: Design) -> Round:
         for lane in range(first_lane, last_lane):
             low, high = block.lane_low[lane], block.lane_high[lane]
             first, second = draw(low, high, round_, PICK), draw(low, high, round_, SECOND_PICK)
-            block.flags[lane] = 0
             for turn in range(block.seats):
                 twist = rank(turn, first, second)
                 seat = block.seat_by_number[below(scramble(twist + first & WORD), block.seats)]
                 revise(block, block.cohorts[block.cohort_of[seat]], one_cell(block, seat, lane, round_, twist))
         take_census(block, first_lane, last_lane, round_)
-        for lane in range(first_lane, last_lane):
-            block.marks[lane] |= block.flags[lane]
         raise_flags(block, first_lane, last_lane, round_)
 
     return play

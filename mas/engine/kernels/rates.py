@@ -5,7 +5,7 @@ import math
 from mas.engine.buffers import BlockMemory, CohortMemory
 from mas.engine.design import Design
 from mas.engine.hints import apart
-from mas.engine.kernels.choosing import setting_odds
+from mas.engine.kernels.dice import setting_limits
 from mas.engine.kernels.spans import Phase, by_role
 from mas.rules.maths import exp, log
 from mas.rules.parameters import Decay, Linear
@@ -39,9 +39,9 @@ def load_window(block: BlockMemory, first_lane: int) -> None:
 
 
 def refreshing(design: Design) -> Phase:
-    """Brings the rates, and the odds that follow from them, to a round."""
+    """Brings the rates, and the dice's limits that follow from them, to a round."""
     has_rates, shared = design.has_rates, design.shares_parameters
-    set_odds = by_role(list(map(setting_odds, design.roles)))
+    set_limits = by_role(list(map(setting_limits, design.roles)))
 
     @apart
     def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
@@ -53,6 +53,6 @@ def refreshing(design: Design) -> Phase:
                     row = cohort.rate_rows[rate]
                     for at in range(first_lane, last):
                         cohort.parameters[row if shared else row * cohort.width + at] = _rate(cohort, rate, at, round_)
-            set_odds(block, cohort, first_lane, last)
+            set_limits(block, cohort, first_lane, last)
 
     return refresh

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from mas.engine.buffers import (
-    AVOIDS_COOPERATION,
     BAD_ODDS,
     DEFECTED,
     EARNED_BONUS,
@@ -15,21 +14,24 @@ from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw
 from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing, state_reader
-from mas.engine.kernels.counting import add_to_sum, is_recording
-from mas.engine.kernels.learning import Played, learning, preference_reader
+from mas.engine.kernels.counting import add_to_sum, counts_reader, making_room, recorded_in
+from mas.engine.kernels.dice import rolling
+from mas.engine.kernels.learning import Played, learning
 from mas.engine.kernels.payoffs import combining, settling
+from mas.engine.kernels.preferences import avoids_cooperation, counting_preferences, leaning_span
 from mas.engine.kernels.role_models import finding_role_models
-from mas.engine.kernels.spans import Span, SpanKernel, key_of, report_fault
+from mas.engine.kernels.sheets import IS_BLANK, dice_of
+from mas.engine.kernels.spans import KeyReader, Span, SpanKernel, key_of, report_fault
 from mas.engine.kernels.tallies import tallies
 from mas.engine.layout import Binding, Grid
 from mas.rules.events import COOPERATE, NONE
 
 
-def choosing_span(role: Role) -> SpanKernel:
+def choosing_span(role: Role, key_of: KeyReader = key_of) -> SpanKernel:
     if not role.first_odds:
-        return _choosing_span(role)
+        return _choosing_span(role, key_of)
     # Apart, because one loop that holds both is too large to vectorise.
-    choose_first, choose_later = _choosing_span(role), _choosing_span(replace(role, first_odds=None))
+    choose_first, choose_later = _choosing_span(role, key_of), _choosing_span(replace(role, first_odds=None), key_of)
 
     def choose_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if span.round <= 1:
@@ -40,18 +42,23 @@ def choosing_span(role: Role) -> SpanKernel:
     return choose_span
 
 
-def _choosing_span(role: Role) -> SpanKernel:
+def _choosing_span(role: Role, key_of: KeyReader) -> SpanKernel:
     # Cells are in different states, so a vector cannot load their values. Copied side by side onto a stage, it can.
-    stages = role.states > 1 and role.learner_class.is_greedy() and not role.learner_class.looks_ahead
+    learner, keeps_dice, roll = role.learner_class, role.keeps_leanings, rolling(role)
+    stages = role.states > 1 and learner.is_greedy() and not learner.looks_ahead and not keeps_dice
     actions, learner_of, state_of, row = role.actions, role.learner, state_reader(role), Grid(0, 1, role.actions, True)
     on_stage = replace(role, states=1, learner=Binding(role.learner.rule, (), (), (), (("q", row),)))
     choose = choosing(on_stage if stages else role)
 
     def choose_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        # A loop of its own, because a vector holds twice as many words as floats.
-        for index in range(span.cells):
-            low, high = key_of(block, span, index)
-            block.lots[index] = draw(low, high, span.round, CHOICE)
+        dice = dice_of(block, span.seat)
+        if not keeps_dice or block.cursor[IS_BLANK]:
+            # A loop of its own, because a vector holds twice as many words as floats.
+            for index in range(span.cells):
+                low, high = key_of(block, span, index)
+                block.lots[index] = roll(cohort, span.at + index, draw(low, high, span.round, CHOICE))
+            for index in range(span.cells if keeps_dice else 0):
+                block.dice[dice + index] = block.lots[index]
         chooser, first = (block.stages[cohort.number], 0) if stages else (cohort, span.cell)
         if stages:
             for index in range(span.cells):
@@ -60,8 +67,8 @@ def _choosing_span(role: Role) -> SpanKernel:
                     chooser.values[action * chooser.stride + index] = values[action]
         any_faulty = False
         for index in range(span.cells):
-            key, bits = key_of(block, span, index), block.lots[index]
-            action, faulty = choose(block, chooser, first + index, span.at + index, key, span.round, bits)
+            key, lot = key_of(block, span, index), block.dice[dice + index] if keeps_dice else block.lots[index]
+            action, faulty = choose(block, chooser, first + index, span.at + index, key, span.round, lot)
             block.actions[span.cell + index] = action
             any_faulty |= faulty
         report_fault(block, cohort, any_faulty, BAD_ODDS)
@@ -72,7 +79,7 @@ def _choosing_span(role: Role) -> SpanKernel:
 def learning_span(role: Role) -> SpanKernel:
     """For a tallied span."""
     imitates = role.learner_class.role_model is not None
-    _, neighbours, their_action, _, times = tallies(role)
+    _, _, neighbours, their_action, _, times = tallies(role)
     as_action, find_role_models, settle = action_reader(role), finding_role_models(role), settling(role)
     combine, learn = combining(role), learning(role)
 
@@ -99,25 +106,27 @@ def learning_span(role: Role) -> SpanKernel:
     return learn_span
 
 
-def counting_span(role: Role) -> SpanKernel:
+def counting_span(role: Role, marks_bonus: bool = True) -> SpanKernel:
     """Counts and marks what a tallied span played. Its narrow integers fill vectors better apart from the learning."""
-    actions, is_group_game, (_, _, _, met, times) = role.actions, role.form == "group", tallies(role)
-    as_action, settle, marks_bonus = action_reader(role), settling(role), bool(role.shaping)
+    actions, is_group_game, (*_, met, times) = role.actions, role.form == "group", tallies(role)
+    as_action, settle, marks_bonus = action_reader(role), settling(role), marks_bonus and bool(role.shaping)
+    counts_of, make_room = counts_reader(role), making_room(role)
 
     def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int, is_first: bool) -> None:
         """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
         if actions == 2:
             if not is_first:
-                cohort.counts[row * cohort.width + at] += only_if(action == 0, amount)
-            cohort.counts[(row + step) * cohort.width + at] += only_if(action == 1, amount)
+                counts_of(cohort)[row * cohort.width + at] += only_if(action == 0, amount)
+            counts_of(cohort)[(row + step) * cohort.width + at] += only_if(action == 1, amount)
         else:
-            cohort.counts[(row + step * action) * cohort.width + at] += amount
+            counts_of(cohort)[(row + step * action) * cohort.width + at] += amount
 
     def count_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        make_room(block, cohort, span)
         for index in range(span.cells):
             cell, at = span.cell + index, span.at + index
             action, earned = as_action(block.actions[cell]), marks_bonus and settle(block, cohort, span, index)[2]
-            block.marks[cell] = (action != COOPERATE) * DEFECTED | earned * EARNED_BONUS
+            block.marks[at] |= (action != COOPERATE) * DEFECTED | earned * EARNED_BONUS
             add_at(cohort, 0, 1, action, at, 1, True)
             if is_group_game:
                 report_fault(block, cohort, add_to_sum(cohort, 0, at, block.payoffs[cell]))
@@ -130,26 +139,23 @@ def counting_span(role: Role) -> SpanKernel:
 
 def closing_span(role: Role) -> SpanKernel:
     """Counts the preferences after learning, and keeps the recorded agents' own counts."""
-    actions, has_preference, times, settle = role.actions, role.has_preference, tallies(role).times, settling(role)
-    avoids_cooperation = preference_reader(role)
+    has_preference, times, settle = role.has_preference, tallies(role).times, settling(role)
+    lean, count_preferences = leaning_span(role), counting_preferences(role)
 
     def close_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        if has_preference:
-            for index in range(span.cells):
-                block.avoids[index] = avoids_cooperation(block, cohort, span.cell + index, span.at + index)
-            for index in range(span.cells):
-                cohort.counts[actions * cohort.width + span.at + index] += block.avoids[index]
-                block.marks[span.cell + index] |= block.avoids[index] * AVOIDS_COOPERATION
-        if is_recording(block, span.at, span.at + span.lanes):
+        lean(block, cohort, span)
+        count_preferences(block, cohort, span)
+        recorded = recorded_in(block, span.at, span.at + span.lanes)
+        if block.measuring[0] and len(recorded):
             # Usually only a window's first lane is recorded.
-            last = block.recorded[block.recorded_before[span.at + span.lanes] - 1]
+            last = block.recorded[recorded.stop - 1]
             cells = span.cells - (span.at + span.lanes - 1 - last)
             for index in range(cells):
                 cell = span.cell + index
                 cooperated = block.actions[cell] == COOPERATE
                 block.cooperated[cell] += cooperated
                 block.mutual[cell] += only_if(cooperated, times(block, index, COOPERATE))
-                block.preferred[cell] += has_preference and block.avoids[index] == 0
+                block.preferred[cell] += has_preference and not avoids_cooperation(block, cell)
             for index in range(cells):
                 block.agent_payoffs[span.cell + index] += settle(block, cohort, span, index)[0]
 

@@ -24,6 +24,7 @@ class Span(NamedTuple):
 
 
 SpanKernel = Callable[[BlockMemory, CohortMemory, Span], Any]
+KeyReader = Callable[[BlockMemory, Span, int], tuple[int, int]]
 Phase = Callable[[BlockMemory, int, int, int], Any]
 """Takes the first lane, the lane after the last, and the round."""
 

@@ -30,8 +30,8 @@ def _learning_and_counting(role: Role) -> SpanKernel:
 
 
 def _mark_defectors(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-    for cell in range(span.cell, span.cell + span.cells):
-        block.marks[cell] = (block.actions[cell] != COOPERATE) * DEFECTED
+    for index in range(span.cells):
+        block.marks[span.at + index] |= (block.actions[span.cell + index] != COOPERATE) * DEFECTED
 
 
 def _note_unity(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:

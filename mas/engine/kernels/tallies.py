@@ -4,7 +4,7 @@ A reward is then a count times a payoff for each action, which is the same to th
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mas.engine.buffers import SORTED_DEGREE, TILE, BlockMemory
 from mas.engine.design import Role
@@ -15,6 +15,7 @@ from mas.rules.events import NONE
 
 
 class Tallies(NamedTuple):
+    of: Callable[[BlockMemory], Any]
     gather: Callable[[BlockMemory, Span], None]
     neighbours: Callable[[BlockMemory, int], int]
     their_action: Callable[[BlockMemory, int], int]
@@ -29,16 +30,17 @@ def tallies(role: Role) -> Tallies:
     actions, one_on_one, as_action = role.actions, role.one_on_one, action_reader(role)
     sums_actions = actions == 2 or one_on_one
     rows = 2 if sums_actions else actions
-    is_sparse = one_on_one and actions > 2
+    is_sparse, may_sit_out = one_on_one and actions > 2, role.abreast
+    tally_of = (lambda block: block.narrow_tally) if role.is_narrow else (lambda block: block.tally)
 
     def begin(block: BlockMemory, index: int, degree: int) -> None:
-        block.tally[index] = degree
+        tally_of(block)[index] = degree
         for row in range(1, rows):
-            block.tally[row * TILE + index] = 0
+            tally_of(block)[row * TILE + index] = 0
 
     def add(block: BlockMemory, index: int, action: int) -> None:
         for row in range(1, rows):
-            block.tally[row * TILE + index] += action if sums_actions else action == row
+            tally_of(block)[row * TILE + index] += action if sums_actions else action == row
 
     def gather_seat(block: BlockMemory, seat: int, index: int, lane: int, lanes: int) -> None:
         first, last = block.offsets[seat], block.offsets[seat + 1]
@@ -84,10 +86,10 @@ def tallies(role: Role) -> Tallies:
                 seat += seats
 
     def neighbours(block: BlockMemory, index: int) -> int:
-        return 1 if one_on_one else block.tally[index]
+        return 1 if one_on_one else tally_of(block)[index]
 
     def their_action(block: BlockMemory, index: int) -> int:
-        return as_action(block.tally[TILE + index] & 0xFF) if one_on_one else NONE
+        return as_action(tally_of(block)[TILE + index] & 0xFF) if one_on_one else NONE
 
     def met(block: BlockMemory, index: int) -> range:
         first = their_action(block, index) if is_sparse else 0
@@ -95,10 +97,10 @@ def tallies(role: Role) -> Tallies:
 
     def times(block: BlockMemory, index: int, action: int) -> int:
         if one_on_one:
-            return int(their_action(block, index) == action)
-        count = block.tally[action * TILE + index]
+            return only_if(their_action(block, index) == action, tally_of(block)[index] if may_sit_out else 1)
+        count = tally_of(block)[action * TILE + index]
         for row in range(1, rows):
-            count -= block.tally[row * TILE + index] if action == 0 else 0
+            count -= tally_of(block)[row * TILE + index] if action == 0 else 0
         return count
 
-    return Tallies(gather, neighbours, their_action, met, times)
+    return Tallies(tally_of, gather, neighbours, their_action, met, times)

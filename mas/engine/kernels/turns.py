@@ -5,6 +5,7 @@ from mas.engine.design import Design, Role
 from mas.engine.draws import KICK_OFF, LEARNING, MOVE, NEXT_CHOICE, below, draw, uniform
 from mas.engine.kernels.choosing import deciding, weighing
 from mas.engine.kernels.counting import flag_row, scoring
+from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.learning import looking_ahead, shaper
 from mas.engine.kernels.phases import CHOOSE, LEARN, POLICY, RATES, SCRIPT
 from mas.engine.kernels.simultaneous import choosing_span
@@ -21,7 +22,7 @@ MIRROR, SWAP = 1, 2
 def _moving(role: Role) -> SpanKernel:
     actions, states, learner_of = role.actions, role.states, role.learner
     looks_ahead, has_shaping, decide = role.learner_class.looks_ahead, bool(role.shaping), deciding(role)
-    allowed = MIRROR * role.mirrors | SWAP * role.swaps
+    allowed, roll = MIRROR * role.mirrors | SWAP * role.swaps, rolling(role)
     imagines, shape, look_ahead, score = bool(allowed), shaper(role), looking_ahead(role), scoring(role.metrics)
 
     def state_as(block: BlockMemory, view: int, state: int) -> int:
@@ -59,8 +60,8 @@ def _moving(role: Role) -> SpanKernel:
                 following = action_as(block, view, next_action) if looks_ahead else NONE
                 if looks_ahead and swapped:
                     # Its plan is for its own place. In the opponent's, it has to choose anew.
-                    bits = draw(key[0], key[1] ^ view, round_, NEXT_CHOICE)
-                    following = decide(cohort, cell, lane, state_as(block, view, after), bits)[0]
+                    lot = roll(cohort, lane, draw(key[0], key[1] ^ view, round_, NEXT_CHOICE))
+                    following = decide(cohort, cell, lane, state_as(block, view, after), lot)[0]
                 step = Step(
                     seen,
                     outcome.action,

@@ -7,19 +7,17 @@ one next wait in per-seat queues, everything else is played, and the result stil
 from collections.abc import Callable
 
 from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
-from mas.engine.design import Design
+from mas.engine.design import Design, Role
 from mas.engine.draws import rank
 from mas.engine.hints import apart
-from mas.engine.kernels.pairwise import EARNED, choice_bits, choosing_end, learning_end, lot_of
+from mas.engine.kernels.choosing import Key
+from mas.engine.kernels.dice import rolling
+from mas.engine.kernels.pairwise import choice_bits, choosing_end, cohort_finder, counting_end, lot_of
 from mas.engine.kernels.spans import Phase, by_role
 
 NOBODY = -1
 
 Drain = Callable[[BlockMemory, int, int, int], None]
-
-
-def cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
-    return block.cohorts[block.cohort_of[seat] if block.cohort_count > 1 else 0]
 
 
 def enqueue(block: BlockMemory, end: int, lane: int) -> None:
@@ -44,14 +42,14 @@ def _post(block: BlockMemory, edge: int, lane: int, action: int) -> None:
     block.posted[link] += 1
 
 
-def must_wait(block: BlockMemory, edge: int, lane: int) -> bool:
-    low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
-    # A ghost's queue is never empty.
-    return block.first_waiting[low * block.lanes + lane] & block.first_waiting[high * block.lanes + lane] != NOBODY
+def _rolling_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, Key, int], int]:
+    roll = rolling(role)
+    return lambda block, cohort, lane, key, round_: roll(cohort, lane, choice_bits(key, round_))
 
 
 def draining(design: Design) -> Drain:
-    choose, learn = by_role(list(map(choosing_end, design.roles))), by_role(list(map(learning_end, design.roles)))
+    choose, learn = by_role(list(map(choosing_end, design.roles))), by_role(list(map(counting_end, design.roles)))
+    cohort_of, roll = cohort_finder(design), by_role(list(map(_rolling_end, design.roles)))
 
     @apart
     def drain(block: BlockMemory, seat: int, lane: int, round_: int) -> None:
@@ -68,7 +66,9 @@ def draining(design: Design) -> Drain:
             cohort, own, other = cohort_of(block, seat), end * lanes + lane, (end ^ 1) * lanes + lane
             key = rank(block.edge_numbers[end >> 1], lot.first, lot.second), lot.other_side if end & 1 else lot.side
             if block.played[own] == NO_ACTION:
-                block.played[own] = choose(block, cohort, cell, lane, key, round_, choice_bits(key, round_))
+                block.played[own] = choose(
+                    block, cohort, cell, lane, key, round_, roll(block, cohort, lane, key, round_)
+                )
                 opponent = block.ends[end ^ 1]
                 if opponent >= block.seats:
                     _post(block, end >> 1, lane, block.played[own])
@@ -78,8 +78,9 @@ def draining(design: Design) -> Drain:
             if block.played[other] == NO_ACTION:
                 waiting -= 1
             else:
-                theirs = block.played[other] & ~EARNED
-                block.played[own] = learn(block, cohort, cell, lane, key, round_, block.played[own], theirs)
+                block.marks[lane] |= learn(
+                    block, cohort, cell, lane, key, round_, block.played[own], block.played[other]
+                )
                 _dequeue(block, end, lane)
 
     return drain

@@ -1,0 +1,56 @@
+"""The recorded agents' own counts under async, afterwards and seat by seat: in play, each would miss the cache."""
+
+from collections.abc import Callable
+
+from mas.engine.buffers import BlockMemory, CohortMemory
+from mas.engine.design import Design, Role
+from mas.engine.hints import apart
+from mas.engine.kernels.choosing import action_reader
+from mas.engine.kernels.counting import recorded_in
+from mas.engine.kernels.learning import outcome_reader
+from mas.engine.kernels.payoffs import as_float
+from mas.engine.kernels.preferences import avoids_cooperation
+from mas.engine.kernels.spans import Phase, by_role
+from mas.rules.events import COOPERATE
+
+
+def _recording_cohort(role: Role) -> Callable[[BlockMemory, CohortMemory, int], None]:
+    actions, has_preference = role.actions, role.has_preference
+    as_action, outcome_of = action_reader(role), outcome_reader(role)
+
+    def add(block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, mine: int, theirs: int, games: int) -> None:
+        block.cooperated[cell] += games * (mine == COOPERATE)
+        block.mutual[cell] += games * (mine | theirs == COOPERATE)
+        block.agent_payoffs[cell] += as_float(games) * outcome_of(cohort, lane, mine, theirs, 0, False).payoff
+
+    def record_cohort(block: BlockMemory, cohort: CohortMemory, lane: int) -> None:
+        for seat in range(cohort.first_seat, cohort.last_seat):
+            cell, own, other, both = seat * block.lanes + lane, 0, 0, 0
+            for place in range(block.offsets[seat], block.offsets[seat + 1]):
+                end = block.own_ends[place]
+                mine = as_action(block.played[end * block.lanes + lane])
+                theirs = as_action(block.played[(end ^ 1) * block.lanes + lane])
+                own, other, both = own + mine, other + theirs, both + (mine & theirs)
+                if actions > 2:
+                    add(block, cohort, cell, lane, mine, theirs, 1)
+            if actions == 2:
+                add(block, cohort, cell, lane, 0, 0, block.degrees[seat] - own - other + both)
+                add(block, cohort, cell, lane, 0, 1, other - both)
+                add(block, cohort, cell, lane, 1, 0, own - both)
+                add(block, cohort, cell, lane, 1, 1, both)
+            block.preferred[cell] += has_preference and not avoids_cooperation(block, cell)
+
+    return record_cohort
+
+
+def recording_games(design: Design) -> Phase:
+    record_cohort = by_role(list(map(_recording_cohort, design.roles)))
+
+    @apart
+    def record(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+        if block.measuring[0]:
+            for place in recorded_in(block, first_lane, last_lane):
+                for index in range(block.cohort_count):
+                    record_cohort(block, block.cohorts[index], block.recorded[place])
+
+    return record
