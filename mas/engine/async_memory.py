@@ -11,9 +11,7 @@ from mas.engine.kernels.edge_order import BUCKET_ROOM
 from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
-PATCH_EDGES = 60_000
-CACHED_CELLS = 20_000
-"""Beyond this many, a lane's tables are worth fetching ahead."""
+PATCH_EDGES = 50_000
 
 
 def fixtures(part: Part) -> np.ndarray:
@@ -38,7 +36,6 @@ def async_memory(part: Part, lanes: int) -> dict[str, Any]:
         "order": edges + BILL,
         "spare": 2 * edges + 2,
         "buckets": BUCKET_ROOM,
-        "is_large": int(patches == 1 and len(part.seats) > CACHED_CELLS),
         "bill": BILL_ROWS * ROW,
     }
 

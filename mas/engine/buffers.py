@@ -16,7 +16,7 @@ Ints = Annotated[Any, np.int32]
 Longs = Annotated[Any, np.int64]
 Floats = Annotated[Any, np.float64]
 
-TILE = 256
+TILE = 512
 """The most cells in a span, which is what one vector loop covers."""
 STAGE_CELLS = TILE + 16
 SORTED_DEGREE = 64
@@ -56,6 +56,7 @@ class CohortMemory:
     rate_rows: Ints
     rates: Floats
     limits: Ints
+    rewards: Floats
     stride: int
     """The stride of `values`."""
     values: Floats
@@ -148,7 +149,6 @@ class BlockMemory:
     buckets: Ints
     values: Floats
     """All cohorts' values, one after another."""
-    is_large: int
     bill: Words
     first_waiting: Ints
     last_waiting: Ints

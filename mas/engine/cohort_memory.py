@@ -79,6 +79,7 @@ def _cohort(batch: Batch, part: Part, number: int, pack: int, stride: int, value
         rate_rows=np.array(varying, np.int32),
         rates=terms.T.take(point_at, axis=1),
         limits=aligned(LIMIT_ROWS * width, np.int32),
+        rewards=aligned(4 * width),
         stride=stride,
         values=values,
         counts=aligned((counters.counts, width), np.int32),

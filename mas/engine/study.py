@@ -23,7 +23,7 @@ from mas.scenario.points import Point, points
 from topologies import Graph, GraphError
 
 MAX_ROWS = 10**8
-SHARED_TRIALS = 48
+SHARED_TRIALS = 160
 """With this many trials, a point fills vectors by itself."""
 VECTOR_SEATS = 500
 """With this many seats, so does a single trial."""

@@ -21,6 +21,10 @@ from mas.rules.events import Step
 LARGEST_SUMMAND = 2.0**31
 
 
+def outcome_row(actions: int, action: int, theirs: int) -> int:
+    return actions + 1 + action * actions + theirs
+
+
 def counts_reader(role: Role) -> Callable[[CohortMemory], Any]:
     return (lambda cohort: cohort.ticks) if role.is_narrow else (lambda cohort: cohort.counts)
 

@@ -1,14 +1,15 @@
 """The order of a round's games under async: ascending `rank`, which any block can work out for its own edges."""
 
-from mas.engine.buffers import BlockMemory
+from mas.engine.buffers import TILE, BlockMemory
 from mas.engine.draws import WORD, rank
 from mas.engine.hints import apart
 
-FEW_EDGES = 24
+FEW_EDGES = 16
 BUCKET_BITS = 11
 BUCKETS = 1 << BUCKET_BITS
 FINE_BITS = 17
 MOST_AT_ONCE = 1 << FINE_BITS
+BUCKET_EDGES = 4096
 BUCKET_ROOM = BUCKETS + (1 << FINE_BITS)
 EDGE_BITS = 31
 EDGE_MASK = (1 << EDGE_BITS) - 1
@@ -17,23 +18,19 @@ EDGE_MASK = (1 << EDGE_BITS) - 1
 @apart
 def order_edges(block: BlockMemory, carried: int, new_edges: range, first: int, second: int) -> None:
     """Adds `rank << EDGE_BITS | edge` for some edges to the `carried` items of `block.order`, and sorts them all."""
-    edges = carried + len(new_edges)
-    for index in range(len(new_edges)):
-        edge = new_edges.start + index
-        block.order[carried + index] = rank(block.edge_numbers[edge], first, second) << EDGE_BITS | edge
+    edges, bits = carried + len(new_edges), 0
+    # Many items are first dealt into buckets that fit the cache.
+    while edges > MOST_AT_ONCE and edges >> bits > BUCKET_EDGES and bits < BUCKET_BITS:
+        bits += 1
+    if bits:
+        _add_items(block, block.order, carried, new_edges, first, second)
+        _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
+    else:
+        _add_items(block, block.spare, carried, new_edges, first, second)
+        block.buckets[0] = edges
     if edges <= FEW_EDGES:
         _sort_few(block, edges)
         return
-    # Many items are first dealt into buckets that fit the cache.
-    bits = 0
-    while edges >> bits > MOST_AT_ONCE and bits < BUCKET_BITS:
-        bits += 1
-    if bits:
-        _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
-    else:
-        block.buckets[0] = edges
-        for index in range(edges):
-            block.spare[index] = block.order[index]
     start = 0
     for bucket in range(1 << bits):
         stop, fine_bits = block.buckets[bucket], 0
@@ -45,10 +42,20 @@ def order_edges(block: BlockMemory, carried: int, new_edges: range, first: int, 
         start = stop
 
 
+def _add_items(block: BlockMemory, target: memoryview, carried: int, edges: range, first: int, second: int) -> None:
+    for index in range(carried):
+        target[index] = block.order[index]
+    for start in range(0, len(edges), TILE):
+        count, edge = min(TILE, len(edges) - start), edges.start + start
+        # A loop of its own, because a vector holds twice as many ranks as items.
+        for index in range(count):
+            block.lots[index] = rank(block.edge_numbers[edge + index], first, second)
+        for index in range(count):
+            target[carried + start + index] = block.lots[index] << EDGE_BITS | edge + index
+
+
 def _sort_few(block: BlockMemory, count: int) -> None:
     """Places each item by counting the smaller ones, which takes no branch that could be mispredicted."""
-    for index in range(count):
-        block.spare[index] = block.order[index]
     for index in range(count):
         item, place = block.spare[index], 0
         for other in range(count):

@@ -14,7 +14,7 @@ from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw
 from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing, state_reader
-from mas.engine.kernels.counting import add_to_sum, counts_reader, making_room, recorded_in
+from mas.engine.kernels.counting import add_to_sum, counts_reader, making_room, outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.learning import Played, learning
 from mas.engine.kernels.payoffs import combining, settling
@@ -132,7 +132,15 @@ def counting_span(role: Role, marks_bonus: bool = True) -> SpanKernel:
                 report_fault(block, cohort, add_to_sum(cohort, 0, at, block.payoffs[cell]))
             else:
                 for theirs in met(block, index):
-                    add_at(cohort, actions + 1 + theirs, actions, action, at, times(block, index, theirs), theirs == 0)
+                    add_at(
+                        cohort,
+                        outcome_row(actions, 0, theirs),
+                        actions,
+                        action,
+                        at,
+                        times(block, index, theirs),
+                        theirs == 0,
+                    )
 
     return count_span
 

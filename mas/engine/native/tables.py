@@ -75,10 +75,16 @@ class Entries:
     def read(self, row: Any, column: Any) -> Any:
         if not self.by_selects:
             return tagged(self.builder, self.builder.load(self._checked_address(row, column)), self.tag)
-        value = DOUBLE(math.nan)
-        for entry in range(self.grid.size):
-            value = blend(self.builder, self._is_entry(row, column, entry), self._load(entry), value)
-        return value
+        columns = self.grid.columns
+        rows = [range(start, start + columns) for start in range(0, self.grid.size, columns)]
+        value = self._pick(row, [self._pick(column, list(map(self._load, entries))) for entries in rows])
+        return self.builder.select(self._in_range(row, column), value, DOUBLE(math.nan))
+
+    def _pick(self, index: Any, values: list[Any]) -> Any:
+        picked = values[0]
+        for number, value in enumerate(values[1:], 1):
+            picked = blend(self.builder, self.builder.icmp_unsigned("==", index, LONG(number)), value, picked)
+        return picked
 
     def write(self, row: Any, column: Any, value: Any) -> None:
         builder = self.builder
