@@ -72,6 +72,10 @@ class Placement:
             most = min(most, max(BATCH_CELLS // family.seats, 128 if family.seats <= 2000 else 1))
         batches = -(-family.lanes // (max(most, 1) * teams)) * teams
         lanes = -(-family.lanes // batches)
+        if self.name != "per-agent" and family.twins > 1 and family.seats >= 1000:
+            return min(
+                family.twins, max(BATCH_TABLE_BYTES // (8 * family.table_entries + 1), 1), -(-family.lanes // teams)
+            )
         takes_turns = family.design.schedule != "sync" and family.seats >= 1000
         if self.name != "per-agent" and (
             takes_turns or (min(lanes, family.scenario.trials) < VECTOR_LANES and family.seats >= VECTOR_SEATS)

@@ -88,7 +88,7 @@ def _graph(batch: Batch, part: Part) -> Contents:
     if batch.design.schedule == "async":
         contents |= {"ends": ends, "own_ends": grouped, "played": len(ends) * batch.lanes}
         if not batch.design.abreast:
-            return contents | async_memory(part, batch.lanes)
+            return contents | async_memory(part, lane_keys(batch))
         contents["fixtures"], grouped = fixtures(part), grouped.copy()
     neighbours = ends[np.bitwise_xor(grouped, 1, out=grouped)]
     if batch.design.schedule == "random_sequential":
@@ -108,6 +108,7 @@ def _workspace(batch: Batch, part: Part) -> Contents:
         "leanings": cells,
         "tally": design.actions * TILE,
         "narrow_tally": 2 * TILE,
+        "codes": TILE,
         "models": 2 * TILE,
         "united": max(lanes, TILE),
         "marks": max(lanes, TILE),

@@ -12,6 +12,8 @@ from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
 PATCH_EDGES = 50_000
+CACHED_CELLS = 30_000
+"""Beyond this many, memory is worth fetching ahead."""
 
 
 def fixtures(part: Part) -> np.ndarray:
@@ -21,12 +23,15 @@ def fixtures(part: Part) -> np.ndarray:
     return known
 
 
-def async_memory(part: Part, lanes: int) -> dict[str, Any]:
-    """Fields of `BlockMemory`, to play lane by lane. For an array, a number stands for that many zeros."""
+def async_memory(part: Part, keys: np.ndarray) -> dict[str, Any]:
+    """Fields of `BlockMemory`, from the lanes' keys. For an array, a number stands for that many zeros."""
     edges, (patches, first_held) = len(part.edges), _patches(part)
     first_held[len(part.seats) :] = WAITING
     held_seats = len(first_held) if patches > 1 or part.borders else 0
-    return _queues(part, lanes) | {
+    repeats = np.flatnonzero(keys == keys[0])[1:].tolist()
+    return _queues(part, len(keys)) | {
+        "period": next((period for period in repeats if (keys[period:] == keys[:-period]).all()), len(keys)),
+        "is_large": int(len(part.seats) * len(keys) > CACHED_CELLS),
         "edges": edges,
         "edge_numbers": part.edge_numbers,
         "patches": patches,

@@ -21,6 +21,7 @@ TILE = 512
 STAGE_CELLS = TILE + 16
 SORTED_DEGREE = 64
 """Within a cohort, a block's seats ascend by degree up to this one."""
+TABULATED_DEGREE = 15
 BYTE = NO_ACTION = 255
 FRACTION = 2**28
 """The unit of a fixed-point sum's fraction."""
@@ -104,6 +105,7 @@ class BlockMemory:
     leanings: Bytes
     tally: Ints
     narrow_tally: Bytes
+    codes: Shorts
     models: Floats
     united: Bytes
 
@@ -149,6 +151,9 @@ class BlockMemory:
     buckets: Ints
     values: Floats
     """All cohorts' values, one after another."""
+    is_large: int
+    period: int
+    """Lanes this far apart have the same key."""
     bill: Words
     first_waiting: Ints
     last_waiting: Ints

@@ -11,6 +11,7 @@ from mas.engine.buffers import CohortMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels import rates
 from mas.engine.kernels.dice import LIMIT_ROWS
+from mas.engine.kernels.reward_tables import ROUND_REWARDS
 from mas.engine.layout import Grid
 from mas.engine.parts import Part
 from mas.rules.learners import Uniform
@@ -79,7 +80,7 @@ def _cohort(batch: Batch, part: Part, number: int, pack: int, stride: int, value
         rate_rows=np.array(varying, np.int32),
         rates=terms.T.take(point_at, axis=1),
         limits=aligned(LIMIT_ROWS * width, np.int32),
-        rewards=aligned(4 * width),
+        rewards=aligned(max(4 * width, ROUND_REWARDS)),
         stride=stride,
         values=values,
         counts=aligned((counters.counts, width), np.int32),

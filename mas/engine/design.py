@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from mas.engine.buffers import BYTE
+from mas.engine.buffers import BYTE, TABULATED_DEGREE
 from mas.engine.layout import VECTOR_TABLE, Binding, Grid, ParameterRows
 from mas.engine.world import check_size
 from mas.errors import BadInput
@@ -49,6 +49,8 @@ class Role:
     """Whole spans choose and learn at a time, on a network."""
     is_narrow: bool
     """Its tallies and counts fit bytes, of which a vector holds four times as many."""
+    tabulates: Literal["game", "round"] | None
+    """Whose reward it looks up, if any."""
     learner: Binding
     exploration: Binding
     shaping: Binding | None
@@ -69,6 +71,10 @@ class Role:
     @property
     def learner_class(self) -> Any:
         return self.learner.rule
+
+    @property
+    def sees_everyone(self) -> bool:
+        return bool(self.shaping and self.shaping.rule.sees_everyone)  # type: ignore[attr-defined]
 
     @property
     def has_dice(self) -> bool:
@@ -108,7 +114,7 @@ class Design:
 
     @property
     def sees_everyone(self) -> bool:
-        return any(role.shaping and role.shaping.rule.sees_everyone for role in self.roles)  # type: ignore[attr-defined]
+        return any(role.sees_everyone for role in self.roles)
 
     @property
     def imitates(self) -> bool:
@@ -217,6 +223,7 @@ def _role(scenario: Scenario, venue: Venue, cohort: Cohort, matrices: Any, rows:
         abreast=venue.abreast,
         in_vectors=in_vectors,
         is_narrow=in_vectors and setting.actions == 2 and cohort.max_degree <= BYTE,
+        tabulates=_tabulates(scenario, venue, cohort, setting),
         learner=rows.bind(learner, ("learn",) if learner.is_greedy() else ("learn", "probability"), tables),
         exploration=rows.bind(group.exploration, ("weight",)),
         shaping=bind(group.shaping, "reward", "earned"),
@@ -235,6 +242,17 @@ def _role(scenario: Scenario, venue: Venue, cohort: Cohort, matrices: Any, rows:
 def _in_vectors(scenario: Scenario, venue: Venue) -> bool:
     """Elsewhere agents take turns, one at a time, and a table is best kept together and reached by address."""
     return (scenario.schedule == "sync" or venue.abreast) and form_of(scenario) != "state"
+
+
+def _tabulates(scenario: Scenario, venue: Venue, cohort: Cohort, setting: Setting) -> Literal["game", "round"] | None:
+    if form_of(scenario) != "matrix" or (setting.states, setting.actions) != (1, 2):
+        return None
+    if scenario.schedule == "async":
+        return "game"
+    shaping = scenario.agents[cohort.group].shaping
+    is_steady = not any(isinstance(value, Decay | Linear) for value in dict(shaping or {}).values())
+    is_small = venue.shares_parameters and cohort.max_degree <= TABULATED_DEGREE
+    return "round" if scenario.schedule == "sync" and is_steady and is_small else None
 
 
 def _table_grids(learner: Any, setting: Setting, by_agent: bool) -> tuple[tuple[str, Grid], ...]:

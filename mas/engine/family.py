@@ -9,6 +9,8 @@ from mas.engine.recording import recorded_trials
 from mas.engine.seating import Seating
 from mas.scenario.model import Scenario
 
+TWINS = 10
+
 
 @dataclass(eq=False)
 class Family:
@@ -46,6 +48,11 @@ class Family:
             notes=seating.graph.notes,
             points=[],
         )
+
+    @property
+    def twins(self) -> int:
+        """How many points gain from playing a trial in one batch, since under async they share its order of games."""
+        return min(len(self.points), TWINS) if self.design.schedule == "async" and not self.design.abreast else 1
 
     @property
     def recorded_lanes(self) -> int:

@@ -95,8 +95,10 @@ class Study:
     def _casting(self, point: int, seating: Seating) -> tuple[Casting, PointNumbers]:
         scenario, kin = self.points[point].scenario, self._kin_sizes[self._first_of_kin[point]]
         trials = 1 if scenario.topology.resamples else scenario.trials
-        shared = kin == 1 or trials >= SHARED_TRIALS or seating.seats >= VECTOR_SEATS
-        abreast = scenario.schedule == "async" and seating.seats <= ABREAST_SEATS and trials * kin >= ABREAST_LANES
+        is_async = scenario.schedule == "async"
+        abreast = is_async and seating.seats <= ABREAST_SEATS and trials * kin >= ABREAST_LANES
+        fills_vectors = trials >= SHARED_TRIALS or seating.seats >= VECTOR_SEATS
+        shared = kin == 1 or (fills_vectors and (abreast or not is_async))
         return self._numbers(point, Venue(seating.cohorts, seating.is_pair, shared, abreast))
 
     def _families(self) -> list[Family]:
@@ -118,10 +120,12 @@ class Study:
         for family in self.families:
             rows = np.concatenate([np.arange(*self.row_starts[point : point + 2]) for point in family.points])
             rows, size = rows[pending[rows]], lanes_of(family)
-            runs = [rows]
+            runs, (point_of, trials) = [rows], self.locate(rows)
             if family.scenario.topology.resamples:
-                trials = self.locate(rows)[1]
-                runs = np.split(rows[np.argsort(trials, kind="stable")], np.cumsum(np.bincount(trials))[:-1])
+                runs = _by_trial(rows, trials, 1)
+            elif (twins := min(family.twins, size)) > 1:
+                groups = np.split(np.arange(len(rows)), np.searchsorted(point_of, family.points[twins::twins]))
+                runs = [run for group in groups for run in _by_trial(rows[group], trials[group], size // twins)]
             for run in runs:
                 yield from ((family, run[start : start + size]) for start in range(0, len(run), size))
 
@@ -157,6 +161,11 @@ class Study:
             framed=framed,
         )
         return batch, seating
+
+
+def _by_trial(rows: np.ndarray, trials: np.ndarray, together: int) -> list[np.ndarray]:
+    runs = trials // together
+    return np.split(rows[np.argsort(runs, kind="stable")], np.cumsum(np.bincount(runs))[:-1])
 
 
 def _initial_tables(scenario: Scenario, group: str, setting: Setting) -> dict[str, Any]:

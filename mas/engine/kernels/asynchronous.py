@@ -33,7 +33,7 @@ def _closing(role: Role) -> SpanKernel:
 
 
 @apart
-def _hold_back(block: BlockMemory, item: int, patch: int, lane: int, carried: int) -> int:
+def _hold_back(block: BlockMemory, item: int, patch: int, lanes: range, carried: int) -> int:
     """Carries a game over to the next patch, if an earlier one of its players may lie there, or else queues it."""
     edge = item & EDGE_MASK
     low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
@@ -41,7 +41,8 @@ def _hold_back(block: BlockMemory, item: int, patch: int, lane: int, carried: in
     for end in range(2 * edge, 2 * edge + 2):
         seat = block.ends[end]
         if not must_carry:
-            enqueue(block, end, lane)
+            for lane in lanes:
+                enqueue(block, end, lane)
             block.held[seat] |= WAITING
         elif seat < block.seats:  # A ghost's games are put in order by its own block.
             block.held[seat] = max(block.held[seat], block.held[seat] & WAITING | patch + 1)
@@ -54,7 +55,7 @@ def async_round(design: Design) -> Round:
     perform, drain, record = performing(design), draining(design), recording_games(design)
     close, resume = over_spans(list(map(_closing, design.roles))), resuming(drain)
 
-    def play_patch(block: BlockMemory, patch: int, items: int, lane: int, round_: int, lot: Lot) -> int:
+    def play_patch(block: BlockMemory, patch: int, items: int, lanes: range, round_: int, lot: Lot) -> int:
         """Returns how many games it carries over to the next patch."""
         carried = 0
         for start in range(0, items, BILL):
@@ -63,31 +64,33 @@ def async_round(design: Design) -> Round:
                 item = block.order[index]
                 low, high = block.ends[2 * (item & EDGE_MASK)], block.ends[2 * (item & EDGE_MASK) + 1]
                 if block.held_seats and max(block.held[low], block.held[high]) > patch:
-                    carried = _hold_back(block, item, patch, lane, carried)
+                    carried = _hold_back(block, item, patch, lanes, carried)
                 else:
                     put_on_bill(block, games, item, low, high)
                     games += 1
-            perform(block, games, stop, lane, round_, lot)
+            perform(block, games, stop, lanes, round_, lot)
         return carried
 
     @apart
-    def begin(block: BlockMemory, lane: int, round_: int) -> None:
-        lot, carried = lot_of(block, lane, round_), 0
+    def begin(block: BlockMemory, lanes: range, round_: int) -> None:
+        """The lanes are one trial of several points, so they have the same order and draws."""
+        lot, carried = lot_of(block, lanes.start, round_), 0
         for seat in range(block.held_seats):
             block.held[seat] = block.first_held[seat]
         for patch in range(block.patches):
             edges = range(block.edges * patch // block.patches, block.edges * (patch + 1) // block.patches)
             order_edges(block, carried, edges, lot.first, lot.second)
-            carried = play_patch(block, patch, carried + len(edges), lane, round_, lot)
+            carried = play_patch(block, patch, carried + len(edges), lanes, round_, lot)
         for cut in range(block.link_starts[block.link_count]):
             end = block.cut_ends[cut]
-            if block.first_waiting[block.ends[end] * block.lanes + lane] == end:
-                drain(block, block.ends[end], lane, round_)
+            for lane in lanes:
+                if block.first_waiting[block.ends[end] * block.lanes + lane] == end:
+                    drain(block, block.ends[end], lane, round_)
 
     def play_round(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
         if phases & CHOOSE:
-            for lane in range(first_lane, last_lane):
-                begin(block, lane, round_)
+            for lane in range(first_lane, min(first_lane + block.period, last_lane)):
+                begin(block, range(lane, last_lane, block.period), round_)
         if phases & RESUME:
             resume(block, first_lane, last_lane, round_)
         if phases & CLOSE:

@@ -1,4 +1,4 @@
-"""Async games in one lane, a bill of them at a time: their draws are made side by side, then each is played in turn."""
+"""Async games, a bill of them at a time: their draws are made side by side, and then each is played in turn."""
 
 from collections.abc import Callable
 
@@ -17,40 +17,44 @@ BILL = 512
 AHEAD = 16
 """How many games ahead memory is fetched."""
 
-# The rows of `block.bill`. The last three are each one for the low end and one for the high.
-RANK, EDGE, CELL, LOT, ACTION, BILL_ROWS = 0, 1, 2, 4, 6, 8
+# The rows of `block.bill`. From SEAT on, each is one for the low end and one for the high.
+RANK, EDGE, SEAT, BITS, CELL, LOT, ACTION, BILL_ROWS = 0, 1, *range(2, 14, 2)
 ROW = BILL + AHEAD
+
+BillKernel = Callable[[BlockMemory, CohortMemory, int, int, int], None]
+"""Takes the number of games, the lane and a side."""
 
 
 def put_on_bill(block: BlockMemory, game: int, item: int, low: int, high: int) -> None:
-    """The players are given as seats, which `perform` turns into cells."""
     block.bill[RANK * ROW + game], block.bill[EDGE * ROW + game] = item >> EDGE_BITS, item & EDGE_MASK
-    block.bill[CELL * ROW + game], block.bill[(CELL + 1) * ROW + game] = low, high
+    block.bill[SEAT * ROW + game], block.bill[(SEAT + 1) * ROW + game] = low, high
 
 
 def _membership(design: Design) -> Callable[[BlockMemory, CohortMemory, int, int], bool]:
     has_one_cohort = design.has_one_cohort
 
     def is_member(block: BlockMemory, cohort: CohortMemory, game: int, side: int) -> bool:
-        cell = block.bill[(CELL + side) * ROW + game]
-        return has_one_cohort | (cohort.first_cell <= cell) & (cell < cohort.last_seat * block.lanes)
+        seat = np.int32(block.bill[(SEAT + side) * ROW + game])
+        return has_one_cohort | bool((np.int32(cohort.first_seat) <= seat) & (seat < np.int32(cohort.last_seat)))
 
     return is_member
 
 
-def _rolling_bill(design: Design, role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, int], None]:
+def _preparing(design: Design, role: Role) -> BillKernel:
     is_member, roll = _membership(design), rolling(role)
 
-    def roll_bill(block: BlockMemory, cohort: CohortMemory, games: int, lane: int, side: int) -> None:
+    def prepare(block: BlockMemory, cohort: CohortMemory, games: int, lane: int, side: int) -> None:
+        bill = block.bill
         for game in range(games):
-            bits = block.bill[(LOT + side) * ROW + game]
-            change = only_if(is_member(block, cohort, game, side), bits ^ roll(cohort, lane, bits))
-            block.bill[(LOT + side) * ROW + game] = bits ^ change
+            at, is_own = side * ROW + game, is_member(block, cohort, game, side)
+            bill[CELL * ROW + at] = bill[SEAT * ROW + at] * block.lanes + lane
+            lot, before = roll(cohort, lane, bill[BITS * ROW + at]), bill[LOT * ROW + at]
+            bill[LOT * ROW + at] = before ^ only_if(is_own, before ^ lot)
 
-    return roll_bill
+    return prepare
 
 
-def _counting_bill(design: Design) -> Callable[[BlockMemory, CohortMemory, int, int, int], None]:
+def _counting_bill(design: Design) -> BillKernel:
     """For two actions. With more, each game is counted as it is played."""
     is_member = _membership(design)
 
@@ -67,37 +71,23 @@ def _counting_bill(design: Design) -> Callable[[BlockMemory, CohortMemory, int, 
     return count_bill
 
 
-def performing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot], None]:
-    roles, counts_afterwards, cohort_of = design.roles, design.actions == 2, cohort_finder(design)
+def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot], None]:
+    roles, cohort_of, entries = design.roles, cohort_finder(design), max(role.table_entries for role in design.roles)
     choose = by_role(list(map(choosing_end, roles)))
-    learn = by_role(list(map(learning_end if counts_afterwards else counting_end, roles)))
-    roll_bill, count_bill = by_role([_rolling_bill(design, role) for role in roles]), _counting_bill(design)
-    entries, has_one_cohort = max(role.table_entries for role in roles), design.has_one_cohort
-
-    def prepare(block: BlockMemory, games: int, lane: int, round_: int, lot: Lot, side: int) -> None:
-        for game in range(games):
-            seat, key = block.bill[(CELL + side) * ROW + game], (block.bill[RANK * ROW + game], lot[2 + side])
-            block.bill[(CELL + side) * ROW + game] = seat * block.lanes + lane
-            block.bill[(LOT + side) * ROW + game] = choice_bits(key, round_)
-            if not has_one_cohort:
-                block.bill[(ACTION + side) * ROW + game] = seat
-        for index in range(block.cohort_count):
-            roll_bill(block, block.cohorts[index], games, lane, side)
+    learn = by_role(list(map(learning_end if design.actions == 2 else counting_end, roles)))
 
     @apart
-    def play_games(block: BlockMemory, games: int, upcoming: int, lane: int, round_: int, lot: Lot) -> None:
+    def play(block: BlockMemory, games: int, upcoming: int, lane: int, round_: int, lot: Lot) -> None:
         bill, union = block.bill, 0
         for game in range(games):
-            prefetch(block.ends, 2 * (block.order[upcoming + game] & EDGE_MASK))
-            prefetch(block.played, 2 * bill[EDGE * ROW + game])
-            for side in range(2):
-                prefetch(block.values, bill[(CELL + side) * ROW + game + AHEAD] * entries)
+            if block.is_large:
+                prefetch(block.ends, 2 * (block.order[upcoming + game] & EDGE_MASK))
+                prefetch(block.played, 2 * bill[EDGE * ROW + game] * block.lanes)
+                for side in range(2):
+                    prefetch(block.values, bill[(CELL + side) * ROW + game + AHEAD] * entries)
+            first, second = cohort_of(block, bill[SEAT * ROW + game]), cohort_of(block, bill[(SEAT + 1) * ROW + game])
             low, low_key = bill[CELL * ROW + game], (bill[RANK * ROW + game], lot.side)
             high, high_key = bill[(CELL + 1) * ROW + game], (bill[RANK * ROW + game], lot.other_side)
-            first, second = (
-                cohort_of(block, bill[ACTION * ROW + game]),
-                cohort_of(block, bill[(ACTION + 1) * ROW + game]),
-            )
             action = choose(block, first, low, lane, low_key, round_, bill[LOT * ROW + game])
             theirs = choose(block, second, high, lane, high_key, round_, bill[(LOT + 1) * ROW + game])
             union |= learn(block, first, low, lane, low_key, round_, action, theirs)
@@ -105,18 +95,30 @@ def performing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot
             bill[ACTION * ROW + game], bill[(ACTION + 1) * ROW + game] = action, theirs
         block.marks[lane] |= union
 
-    def perform(block: BlockMemory, games: int, upcoming: int, lane: int, round_: int, lot: Lot) -> None:
-        """`upcoming` is where the next bill's games start in `block.order`."""
-        for side in range(2):
-            prepare(block, games, lane, round_, lot, side)
-        play_games(block, games, upcoming, lane, round_, lot)
-        if counts_afterwards:
+    return play
+
+
+def performing(design: Design) -> Callable[[BlockMemory, int, int, range, int, Lot], None]:
+    prepare, play = by_role([_preparing(design, role) for role in design.roles]), _playing(design)
+    counts_afterwards, count_bill = design.actions == 2, _counting_bill(design)
+
+    def perform(block: BlockMemory, games: int, upcoming: int, lanes: range, round_: int, lot: Lot) -> None:
+        """In lanes that share their draws. `upcoming` is where the next bill's games start in `block.order`."""
+        bill = block.bill
+        for game in range(games):
+            bill[BITS * ROW + game] = choice_bits((bill[RANK * ROW + game], lot.side), round_)
+            bill[(BITS + 1) * ROW + game] = choice_bits((bill[RANK * ROW + game], lot.other_side), round_)
+        for lane in lanes:
             for index in range(block.cohort_count):
                 for side in range(2):
+                    prepare(block, block.cohorts[index], games, lane, side)
+            play(block, games, upcoming, lane, round_, lot)
+            for index in range(block.cohort_count if counts_afterwards else 0):
+                for side in range(2):
                     count_bill(block, block.cohorts[index], games, lane, side)
-        for game in range(games * len(recorded_in(block, lane, lane + 1))):
-            for side in range(2):
-                end = 2 * block.bill[EDGE * ROW + game] + side
-                block.played[end * block.lanes + lane] = block.bill[(ACTION + side) * ROW + game]
+            for game in range(games * len(recorded_in(block, lane, lane + 1))):
+                place = 2 * bill[EDGE * ROW + game] * block.lanes + lane
+                block.played[place] = bill[ACTION * ROW + game]
+                block.played[place + block.lanes] = bill[(ACTION + 1) * ROW + game]
 
     return perform

@@ -1,7 +1,7 @@
 """One end of one game under async. Edge `e` has the ends `2e` and `2e + 1`, lower agent first."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mas.engine.buffers import (
     BAD_ODDS,
@@ -15,8 +15,8 @@ from mas.engine.draws import CHOICE, ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw
 from mas.engine.kernels.choosing import Key, choosing, state_reader
 from mas.engine.kernels.counting import outcome_row
 from mas.engine.kernels.learning import Played, learning, outcome_reader, shaper
+from mas.engine.kernels.reward_tables import game_rewards
 from mas.engine.kernels.spans import report_fault
-from mas.engine.layout import Grid
 from mas.rules.events import COOPERATE, NONE
 
 EndLearner = Callable[[BlockMemory, CohortMemory, int, int, Key, int, int, int], int]
@@ -68,31 +68,9 @@ def choosing_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, K
     return choose_end
 
 
-def _reward_tables(role: Role) -> Grid | None:
-    """Where few outcomes decide a reward, it is looked up, since a branch on them would often be mispredicted."""
-    is_small = role.actions == 2 and role.states == 1
-    return Grid(0, 2, 2, role.in_vectors, role.shares_parameters) if is_small else None
-
-
-def setting_rewards(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int], None]:
-    rewards_of: Any = _reward_tables(role)
-    has_table, outcome_of, shape = bool(rewards_of), outcome_reader(role), shaper(role)
-
-    def set_rewards(block: BlockMemory, cohort: CohortMemory, first: int, last: int) -> None:
-        if has_table:
-            for outcome in range(4):
-                for at in range(first, last):
-                    game = outcome_of(cohort, at, outcome // 2, outcome % 2, 0, False)
-                    reward = shape(cohort, cohort.first_cell, at, game)[0]
-                    rewards_of(cohort.rewards, cohort.width, at)[game.action, game.their_action] = reward
-
-    return set_rewards
-
-
 def learning_end(role: Role) -> EndLearner:
     state_of, outcome_of, shape, learn = state_reader(role), outcome_reader(role), shaper(role), learning(role)
-    rewards_of: Any = _reward_tables(role)
-    has_table = bool(rewards_of)
+    has_table, rewards_of = role.tabulates == "game", game_rewards(role)
 
     def learn_end(
         block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, action: int, theirs: int

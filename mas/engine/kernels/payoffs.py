@@ -22,18 +22,18 @@ def as_float(count: int) -> float:
     return float(np.int32(count))
 
 
-def settling(role: Role) -> Callable[[BlockMemory, CohortMemory, Span, int], tuple[float, float, bool]]:
-    is_group_game, self_play = role.form == "group", role.self_play
-    sees_everyone = bool(role.shaping and role.shaping.rule.sees_everyone)  # type: ignore[attr-defined]
-    as_action, state_of, outcome_of, shape = action_reader(role), state_reader(role), outcome_reader(role), shaper(role)
+Settled = tuple[float, float, bool]
+"""A total payoff and reward, and whether a bonus was earned."""
+
+
+def totalling(role: Role) -> Callable[[BlockMemory, CohortMemory, int, int, int, int, bool], Settled]:
+    self_play, state_of, outcome_of, shape = role.self_play, state_reader(role), outcome_reader(role), shaper(role)
     *_, met, times = tallies(role)
 
-    def settle(block: BlockMemory, cohort: CohortMemory, span: Span, index: int) -> tuple[float, float, bool]:
-        """A tallied cell's total payoff and reward, and whether it earned a bonus."""
-        cell, at = span.cell + index, span.at + index
-        if is_group_game:
-            return block.payoffs[cell], block.payoffs[cell], False
-        action, united = as_action(block.actions[cell]), sees_everyone and block.united[at] != 0
+    def total(
+        block: BlockMemory, cohort: CohortMemory, cell: int, at: int, index: int, action: int, united: bool
+    ) -> Settled:
+        """Of an action against the tally at `index`."""
         payoff, reward, earned = -0.0, -0.0, False
         for theirs in met(block, index):
             games = times(block, index, theirs) + (self_play and theirs == action)
@@ -43,6 +43,25 @@ def settling(role: Role) -> Callable[[BlockMemory, CohortMemory, Span, int], tup
             reward += as_float(games) * shaped
             earned |= earns & bool(np.int32(games) > 0)
         return payoff, reward, earned
+
+    return total
+
+
+def unity_reader(role: Role) -> Callable[[BlockMemory, int], bool]:
+    sees_everyone = role.sees_everyone
+    return lambda block, at: sees_everyone and block.united[at] != 0
+
+
+def settling(role: Role) -> Callable[[BlockMemory, CohortMemory, Span, int], Settled]:
+    is_group_game, as_action, is_united = role.form == "group", action_reader(role), unity_reader(role)
+    total = totalling(role)
+
+    def settle(block: BlockMemory, cohort: CohortMemory, span: Span, index: int) -> Settled:
+        """For a tallied cell."""
+        cell, at = span.cell + index, span.at + index
+        if is_group_game:
+            return block.payoffs[cell], block.payoffs[cell], False
+        return total(block, cohort, cell, at, index, as_action(block.actions[cell]), is_united(block, at))
 
     return settle
 

@@ -6,7 +6,7 @@ from mas.engine.buffers import BlockMemory, CohortMemory
 from mas.engine.design import Design
 from mas.engine.hints import apart
 from mas.engine.kernels.dice import setting_limits
-from mas.engine.kernels.pairwise import setting_rewards
+from mas.engine.kernels.reward_tables import setting_rewards
 from mas.engine.kernels.spans import Phase, by_role
 from mas.rules.maths import exp, log
 from mas.rules.parameters import Decay, Linear
@@ -43,8 +43,7 @@ def refreshing(design: Design) -> Phase:
     """Brings the rates, and the limits and rewards that follow from them, to a round."""
     has_rates, shared = design.has_rates, design.shares_parameters
     set_limits = by_role(list(map(setting_limits, design.roles)))
-    is_async = design.schedule == "async"
-    set_rewards = by_role(list(map(setting_rewards, design.roles))) if is_async else set_limits
+    set_rewards = by_role(list(map(setting_rewards, design.roles)))
 
     @apart
     def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
@@ -57,7 +56,6 @@ def refreshing(design: Design) -> Phase:
                     for at in range(first_lane, last):
                         cohort.parameters[row if shared else row * cohort.width + at] = _rate(cohort, rate, at, round_)
             set_limits(block, cohort, first_lane, last)
-            if is_async:
-                set_rewards(block, cohort, first_lane, last)
+            set_rewards(block, cohort, first_lane, last)
 
     return refresh

@@ -17,8 +17,9 @@ from mas.engine.kernels.choosing import action_reader, choosing, state_reader
 from mas.engine.kernels.counting import add_to_sum, counts_reader, making_room, outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.learning import Played, learning
-from mas.engine.kernels.payoffs import combining, settling
+from mas.engine.kernels.payoffs import combining, settling, unity_reader
 from mas.engine.kernels.preferences import avoids_cooperation, counting_preferences, leaning_span
+from mas.engine.kernels.reward_tables import round_code
 from mas.engine.kernels.role_models import finding_role_models
 from mas.engine.kernels.sheets import IS_BLANK, dice_of
 from mas.engine.kernels.spans import KeyReader, Span, SpanKernel, key_of, report_fault
@@ -81,10 +82,14 @@ def learning_span(role: Role) -> SpanKernel:
     imitates = role.learner_class.role_model is not None
     _, _, neighbours, their_action, _, times = tallies(role)
     as_action, find_role_models, settle = action_reader(role), finding_role_models(role), settling(role)
-    combine, learn = combining(role), learning(role)
+    combine, learn, is_united, looks_up = combining(role), learning(role), unity_reader(role), role.tabulates == "round"
 
     def learn_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         find_role_models(block, cohort, span)
+        if looks_up:
+            for index in range(span.cells):
+                action, united = block.actions[span.cell + index], is_united(block, span.at + index)
+                block.codes[index] = round_code(action, united, times(block, index, 1), neighbours(block, index))
         faulty = False
         for index in range(span.cells):
             cell, at = span.cell + index, span.at + index
@@ -94,7 +99,7 @@ def learning_span(role: Role) -> SpanKernel:
                 action,
                 their_action(block, index),
                 combine(payoff, count),
-                combine(reward, count),
+                cohort.rewards[block.codes[index]] if looks_up else combine(reward, count),
                 times(block, index, COOPERATE),
                 count,
                 int(block.models[index]) if imitates else NONE,

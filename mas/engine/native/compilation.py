@@ -26,6 +26,12 @@ Kernel = Callable[[Any, int, int, int], Any]
 """Takes a dataclass of flat arrays, and three integers."""
 
 _ENGINE = Path(__file__).parents[1]
+_VECTOR_OPTIONS = {
+    # Lets a loop over both floats and bytes take more than one vector of floats at a time.
+    "vectorizer-maximize-bandwidth": ("true", "false"),
+    # Spans are short, and unrolled loops would leave much of them to the scalar remainder.
+    "force-vector-interleave": ("1", "0"),
+}
 
 _body: Any
 _struct_at: Any
@@ -71,14 +77,16 @@ def _is_uncompiled() -> bool:
 
 
 @contextmanager
-def _wide_vectors() -> Iterator[None]:
-    """Lets a loop over both floats and bytes take more than one vector of floats at a time."""
+def _tuned_vectors() -> Iterator[None]:
+    """LLVM's options are the whole process's, so they are put back."""
     with global_compiler_lock:
-        llvm.set_option("", "--vectorizer-maximize-bandwidth=true")
+        for name, (value, _) in _VECTOR_OPTIONS.items():
+            llvm.set_option("", f"--{name}={value}")
         try:
             yield
         finally:
-            llvm.set_option("", "--vectorizer-maximize-bandwidth=false")
+            for name, (_, default) in _VECTOR_OPTIONS.items():
+                llvm.set_option("", f"--{name}={default}")
 
 
 def _compile(kernel: Kernel, struct: type) -> Any:
@@ -89,7 +97,7 @@ def _compile(kernel: Kernel, struct: type) -> Any:
         entry = FunctionType(_entry.__code__, scope)
         entry.__qualname__ = f"kernel_{digest}"
         try:
-            with _wide_vectors():
+            with _tuned_vectors():
                 signature = "void(int64, int64, int64, int64)"
                 _entries[digest] = numba.njit(signature, cache=True, nogil=True, **OPTIONS)(entry)
         except (NumbaError, UnsupportedBytecodeError) as error:
