@@ -45,7 +45,7 @@ def main() -> None:
             print(f"{schedule}, {recorded} recorded, {place}: {agent:.0f} bytes an agent, {edge:.0f} an edge")
     for topology in ({"kind": "lattice", "side": 500}, {"kind": "barabasi_albert", "n": AGENTS, "m": 2}):
         parts = shard(study_of(topology).seating(0), 8)
-        shown = sum(len(border.shown) for part in parts for border in part.borders)
+        shown = sum(border.ghosts.stop - border.ghosts.start for part in parts for border in part.borders)
         print(f"{topology['kind']} in 8 shards: {shown:,} bytes cross borders in a sync round")
 
 

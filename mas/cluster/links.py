@@ -19,8 +19,6 @@ from typing import Any
 
 Address = tuple[str, int]
 
-SMALL_MESSAGE = 16_000
-"""Bytes. A few of these always fit the socket's buffer, so sending one cannot wait on a peer that is sending too."""
 GREETING_SECONDS = 20.0
 CALLER_SECONDS = 600.0
 """A peer calls only once it has been sent its part of the graph. The coordinator notices a dead one much sooner."""
@@ -98,10 +96,12 @@ class SocketLinks:
         try:
             if peer in self._sending:
                 self._sending.pop(peer).result()
-            if len(message) <= SMALL_MESSAGE:
-                self._sockets[peer].sendall(framed)
-            else:
-                self._sending[peer] = self._sender.submit(self._sockets[peer].sendall, framed)
+            sent = 0
+            with suppress(BlockingIOError):
+                sent = self._sockets[peer].send(framed, socket.MSG_DONTWAIT)
+            # Waiting here for room in the buffer could wait for ever, on a peer that is sending too.
+            if sent < len(framed):
+                self._sending[peer] = self._sender.submit(self._sockets[peer].sendall, memoryview(framed)[sent:])
         except OSError as error:
             raise PeerLost(f"the link to actor {peer} broke") from error
 

@@ -23,6 +23,8 @@ from mas.engine.kernels.phases import (
 from mas.engine.parts import Part
 
 LEADER = 0
+PACKED_CELLS = 10_000
+"""From this many, actions of one bit are worth packing."""
 
 
 class Links(Protocol):
@@ -82,22 +84,27 @@ class Exchange:
     def _received(self, peer: int, like: np.ndarray) -> np.ndarray:
         return np.frombuffer(self.links.receive(peer), like.dtype).reshape(like.shape)
 
-    def _border_swap(self, array: np.ndarray) -> Callable[[], None]:
+    def _border_swap(self, array: np.ndarray, are_bits: bool = False) -> Callable[[], None]:
         """A function that brings the ghosts' entries of a per-cell array up to date."""
         by_seat, links = array.reshape(len(self.part.degrees), -1), self.links
-        borders = [(peer, shown, by_seat[ghosts].data.cast("B")) for peer, shown, ghosts in self.part.borders]
+        borders = [(peer, shown, by_seat[ghosts].reshape(-1)) for peer, shown, ghosts in self.part.borders]
 
         def swap() -> None:
             for peer, shown, _ in borders:
-                links.send(peer, by_seat.take(shown, axis=0).tobytes())
+                own = by_seat[shown] if isinstance(shown, slice) else by_seat.take(shown, axis=0)
+                links.send(peer, (np.packbits(own) if are_bits and own.size >= PACKED_CELLS else own).tobytes())
             for peer, _, ghosts in borders:
-                ghosts[:] = links.receive(peer)
+                theirs = np.frombuffer(links.receive(peer), ghosts.dtype)
+                ghosts[:] = np.unpackbits(theirs, count=len(ghosts)) if len(theirs) < len(ghosts) else theirs
 
         return swap
 
+    def _action_swap(self) -> Callable[[], None]:
+        return self._border_swap(self.memory.actions, are_bits=self.batch.design.actions == 2)
+
     def _sync_rounds(self, first: int, last: int) -> None:
         design, memory, kernel = self.batch.design, self.memory, self.kernel
-        steps = [(RATES | CHOOSE | SIGNAL, self._border_swap(memory.actions))]
+        steps = [(RATES | CHOOSE | SIGNAL, self._action_swap())]
         if design.form == "group":
             steps.append((POOL, self._border_swap(memory.pools)))
         if design.roles[0].stores_payoffs:
@@ -112,7 +119,7 @@ class Exchange:
             kernel(round_, round_, LEARN)
 
     def _abreast_rounds(self, first: int, last: int) -> None:
-        swap, turns = self._border_swap(self.memory.actions), self.memory.turns
+        swap, turns = self._action_swap(), self.memory.turns
         for round_ in range(first, last + 1):
             for turn in range(turns):
                 self.kernel(round_, round_, turn << TURN_BITS | RATES | CHOOSE)

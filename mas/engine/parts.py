@@ -15,7 +15,7 @@ class Border(NamedTuple):
     """What a part shares with another. Both list the seats in the same order."""
 
     peer: int
-    shown: np.ndarray
+    shown: np.ndarray | slice
     """The own seats that are the peer's ghosts."""
     ghosts: slice
 
@@ -52,40 +52,54 @@ def cut(seating: Seating, owner_of_agent: np.ndarray | None = None) -> list[Part
         if (count := int(places[-1]) + 1) > 1:
             owner = places.astype(np.min_scalar_type(-count))[owner]
             ends = owner[seating.edges[:, 0]], owner[seating.edges[:, 1]]
-            return [_piece(seating, owner, ends, index, count, local) for index in range(count)]
-    own = _in_order(seating, np.arange(seating.seats, dtype=np.int32), local)
+            owns = [_in_order(seating, np.flatnonzero(owner == index).astype(np.int32)) for index in range(count)]
+            return [_piece(seating, owner, ends, index, owns, local) for index in range(count)]
+    own = _in_order(seating, np.arange(seating.seats, dtype=np.int32))
+    local[own] = np.arange(len(own), dtype=np.int32)
     edge_numbers = np.arange(len(seating.edges), dtype=np.uint32)
     return [_part(seating, 0, 1, own, own, local[seating.edges], edge_numbers, [])]
 
 
-def _in_order(seating: Seating, own: np.ndarray, local: np.ndarray) -> np.ndarray:
-    """Sorts a part's seats, and enters their places in `local`."""
+def _in_order(seating: Seating, own: np.ndarray) -> np.ndarray:
     for by_seat, most in ((seating.degrees, SORTED_DEGREE), (seating.cohort_of, len(seating.cohorts))):
         key = np.minimum(by_seat[own], most)
         if (key[1:] < key[:-1]).any():
             own = own[np.argsort(key.astype(np.int16), kind="stable")]  # Sixteen bits get NumPy's radix sort.
-    local[own] = np.arange(len(own), dtype=np.int32)
     return own
 
 
+def _most_or_all(seats: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Showing all of a part's seats as they lie is quicker than picking out a third of them in every round."""
+    seats = distinct(seats)
+    return own if 3 * len(seats) > len(own) else seats
+
+
 def _piece(
-    seating: Seating, owner: np.ndarray, ends: tuple[np.ndarray, np.ndarray], index: int, count: int, local: np.ndarray
+    seating: Seating,
+    owner: np.ndarray,
+    ends: tuple[np.ndarray, np.ndarray],
+    index: int,
+    owns: list[np.ndarray],
+    local: np.ndarray,
 ) -> Part:
-    """`ends` has the owners of the edges' low and high ends."""
-    own = _in_order(seating, np.flatnonzero(owner == index).astype(np.int32), local)
+    """`ends` has the owners of the edges' low and high ends, and `owns` each part's seats."""
+    own = owns[index]
+    local[own] = np.arange(len(own), dtype=np.int32)
     low_is_own, high_is_own = ends[0] == index, ends[1] == index
     outward = [np.flatnonzero(low_is_own > high_is_own), np.flatnonzero(high_is_own > low_is_own)]
     crossing = np.concatenate([seating.edges.take(outward[0], axis=0), seating.edges.take(outward[1], axis=0)[:, ::-1]])
     peers, held, borders, start = owner[crossing[:, 1]], [own], [], len(own)
     for peer in np.flatnonzero(np.bincount(peers)):
-        shown, theirs = (distinct(seats[peers == peer]) for seats in crossing.T)
+        shown, theirs = map(_most_or_all, crossing[peers == peer].T, (own, owns[peer]))
         local[theirs] = np.arange(start, start + len(theirs))
-        borders.append(Border(int(peer), local[shown], slice(start, start + len(theirs))))
+        borders.append(
+            Border(int(peer), slice(len(own)) if shown is own else local[shown], slice(start, start + len(theirs)))
+        )
         held.append(theirs)
         start += len(theirs)
     numbers = np.flatnonzero(low_is_own | high_is_own).astype(np.uint32)
     edges = local[seating.edges.take(numbers, axis=0)]
-    return _part(seating, index, count, own, np.concatenate(held), edges, numbers, borders)
+    return _part(seating, index, len(owns), own, np.concatenate(held), edges, numbers, borders)
 
 
 def _part(
