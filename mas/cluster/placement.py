@@ -10,7 +10,7 @@ import psutil
 from mas.engine.family import Family
 from mas.engine.parts import Part, cut, shard
 from mas.engine.seating import Seating
-from mas.engine.study import VECTOR_SEATS, Study
+from mas.engine.study import Study
 from mas.errors import BadInput
 from mas.scenario.model import read_placement
 from topologies.partition import cut_edges, partition
@@ -19,8 +19,11 @@ ACTOR_BYTES = 160_000_000
 BATCH_CELLS = 25_000
 """Enough lanes for a batch's set-up to be negligible, and few enough for its counts to stay in the cache."""
 BATCH_TABLE_BYTES = 64_000_000
-VECTOR_LANES = 16
-"""With fewer lanes than this, vectors across the agents of a single lane are faster."""
+VECTOR_LANES = 5
+"""Under sync, fewer lanes than this are no quicker together than one by one."""
+LARGE_SEATS = 1000
+LARGEST_BATCH = 2_000_000
+"""In cells."""
 MAX_LANES = 8064
 PER_AGENT_LIMIT = 256
 PAPER_AGENTS, PAPER_ROUNDS = 8, 100_000
@@ -69,17 +72,10 @@ class Placement:
         teams = 1 if self.cuts_graph else self.actors
         most = min(BATCH_TABLE_BYTES // (8 * family.table_entries + 1), MAX_LANES)
         if self.name != "per-agent":
-            most = min(most, max(BATCH_CELLS // family.seats, 128 if family.seats <= 2000 else 1))
+            most = min(most, max(BATCH_CELLS // family.seats, _useful_lanes(family)))
         batches = -(-family.lanes // (max(most, 1) * teams)) * teams
         lanes = -(-family.lanes // batches)
-        if self.name != "per-agent" and family.twins > 1 and family.seats >= 1000:
-            return min(
-                family.twins, max(BATCH_TABLE_BYTES // (8 * family.table_entries + 1), 1), -(-family.lanes // teams)
-            )
-        takes_turns = family.design.schedule != "sync" and family.seats >= 1000
-        if self.name != "per-agent" and (
-            takes_turns or (min(lanes, family.scenario.trials) < VECTOR_LANES and family.seats >= VECTOR_SEATS)
-        ):
+        if family.design.schedule == "sync" and lanes < VECTOR_LANES and family.seats >= LARGE_SEATS:
             return 1
         # Whole points fill windows best.
         unit = family.scenario.trials if lanes >= 4 * family.scenario.trials else 128 if lanes >= 1024 else 1
@@ -93,6 +89,13 @@ class Placement:
         )
         recorded = sum(_recorded_bytes(family) for family in study.families)
         return largest + recorded + 250 * study.rows + ACTOR_BYTES * (1 + self.actors * (self.name != "local"))
+
+
+def _useful_lanes(family: Family) -> int:
+    """How many lanes of a large graph still gain from sharing its edges."""
+    if family.seats < LARGE_SEATS:
+        return 128
+    return min(32 if family.design.schedule == "sync" else family.twins, LARGEST_BATCH // family.seats)
 
 
 def _block_bytes(family: Family, lanes: int) -> int:

@@ -10,7 +10,7 @@ from mas.engine import draws
 from mas.engine.adjacency import followers, own_ends
 from mas.engine.async_memory import async_memory, fixtures
 from mas.engine.batch import Batch
-from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, STAGE_CELLS, TILE, BlockMemory
+from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, STAGE_CELLS, TALLY_ROW, TILE, BlockMemory
 from mas.engine.cohort_memory import aligned, cohort_memories
 from mas.engine.kernels.payoffs import POOL
 from mas.engine.parts import Part
@@ -61,7 +61,7 @@ def _agents(batch: Batch, part: Part) -> Contents:
         "lanes": batch.lanes,
         "windows": len(window_starts) - 1,
         "window_starts": window_starts,
-        "pack": pack,
+        "pack": max(cohort.pack for cohort in cohorts),
         "seats": len(part.seats),
         "cells": keys.size,
         "cohort_count": len(cohorts),
@@ -103,18 +103,20 @@ def _workspace(batch: Batch, part: Part) -> Contents:
         "fault": 2,
         "actions": all_cells,
         "payoffs": all_cells * design.roles[0].stores_payoffs,
+        "cell_degrees": np.repeat(part.degrees, lanes * design.roles[0].stores_payoffs),
         "pools": POOL * all_cells * (design.form == "group"),
         "lots": 2 * TILE,
         "leanings": cells,
-        "tally": design.actions * TILE,
-        "narrow_tally": 2 * TILE,
+        "tally": design.actions * TALLY_ROW,
+        "narrow_tally": 2 * TALLY_ROW,
         "codes": TILE,
-        "models": 2 * TILE,
+        "model_payoffs": TILE,
+        "model_actions": 2 * TILE,
         "united": max(lanes, TILE),
         "marks": max(lanes, TILE),
         "flag_rows": flag_rows,
         "flags": flag_rows * lanes,
-        "flag_ticks": len(FLAGS) * lanes,
+        "flag_ticks": len(FLAGS) * TILE,
         "flag_counts": len(FLAGS) * lanes,
         "measuring": 1,
         "recorded": batch.recorded,

@@ -18,6 +18,7 @@ Floats = Annotated[Any, np.float64]
 
 TILE = 512
 """The most cells in a span, which is what one vector loop covers."""
+TALLY_ROW = TILE + 64
 STAGE_CELLS = TILE + 16
 SORTED_DEGREE = 64
 """Within a cohort, a block's seats ascend by degree up to this one."""
@@ -89,6 +90,7 @@ class BlockMemory:
     neighbours: Ints
     followers: Bytes
     degrees: Ints
+    cell_degrees: Ints
     lane_low: Words
     lane_high: Words
     key_low: Words
@@ -106,7 +108,8 @@ class BlockMemory:
     tally: Ints
     narrow_tally: Bytes
     codes: Shorts
-    models: Floats
+    model_payoffs: Floats
+    model_actions: Bytes
     united: Bytes
 
     marks: Bytes

@@ -7,7 +7,7 @@ import numpy as np
 
 from mas.engine import draws
 from mas.engine.batch import Batch
-from mas.engine.buffers import CohortMemory
+from mas.engine.buffers import TILE, CohortMemory
 from mas.engine.counters import Counters
 from mas.engine.kernels import rates
 from mas.engine.kernels.dice import LIMIT_ROWS
@@ -19,9 +19,9 @@ from mas.rules.learners import Uniform
 
 def aligned(shape: Any, dtype: Any = float, values: Any = None) -> np.ndarray:
     """Zeros, or `values`, starting on a cache line. NumPy's own arrays make every other vector straddle two."""
-    raw = np.zeros(
-        (size := math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize) + 64, np.uint8
-    )
+    size = math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize
+    # The last seat's few lanes are read eight at a time.
+    raw = np.zeros(size + 64 + 8, np.uint8)
     array = raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
     if values is not None:
         array[...] = values
@@ -85,7 +85,7 @@ def _cohort(batch: Batch, part: Part, number: int, pack: int, stride: int, value
         values=values,
         counts=aligned((counters.counts, width), np.int32),
         tick_rows=tick_rows,
-        ticks=aligned(tick_rows * width, np.uint8),
+        ticks=aligned(tick_rows * TILE, np.uint8),
         ticked=np.zeros(1, np.int64),
         most_games=1 if role.one_on_one else int(part.degrees[first:last].max(initial=1)),
         sums=aligned((counters.sums, width), np.int64),

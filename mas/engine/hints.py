@@ -24,3 +24,12 @@ def select(condition: bool, if_true: float, if_false: float) -> float:
 def only_if(condition: bool, count: int) -> int:
     """The count or 0, in 32 bits, of which a vector holds twice as many as of Numba's 64."""
     return count if condition else 0
+
+
+def eight_bytes(array: Any, index: int) -> int:
+    """As one number. Adding two such adds all eight at once, as long as none overflows."""
+    return int.from_bytes(array[index : index + 8], "little")
+
+
+def set_eight_bytes(array: Any, index: int, number: int) -> None:
+    array[index : index + 8] = number.to_bytes(8, "little")

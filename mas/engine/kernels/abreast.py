@@ -114,7 +114,7 @@ def _learning(role: Role) -> SpanKernel:
     learn = _undoing(learn_cell, grids if undoes else [])
 
     def learn_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        gather(block, span)
+        gather(block, cohort, span)
         for index in range(span.cells):
             tally_of(block)[index] = _plays(block, span, index)
         count_span(block, cohort, span)

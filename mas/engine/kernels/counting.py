@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import BYTE, FLAGS, FRACTION, BlockMemory, CohortMemory
+from mas.engine.buffers import BYTE, FLAGS, FRACTION, TILE, BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.hints import apart
 from mas.engine.kernels.spans import Span, SpanKernel
@@ -25,20 +25,28 @@ def outcome_row(actions: int, action: int, theirs: int) -> int:
     return actions + 1 + action * actions + theirs
 
 
-def counts_reader(role: Role) -> Callable[[CohortMemory], Any]:
-    return (lambda cohort: cohort.ticks) if role.is_narrow else (lambda cohort: cohort.counts)
+def adding(role: Role) -> Callable[[CohortMemory, int, Span, int, int], None]:
+    """The functions add to a row's count for a span's cell."""
+
+    def tick(cohort: CohortMemory, row: int, span: Span, index: int, amount: int) -> None:
+        cohort.ticks[row * TILE + index] += amount
+
+    def count(cohort: CohortMemory, row: int, span: Span, index: int, amount: int) -> None:
+        cohort.counts[row * cohort.width + span.at + index] += amount
+
+    return tick if role.is_narrow else count
 
 
-def _spill(ticks: Any, counts: Any, first: int, length: int) -> None:
-    for at in range(first, first + length):
-        counts[at] += ticks[at]
-        ticks[at] = 0
+def _spill(ticks: Any, first_tick: int, counts: Any, first_count: int, length: int) -> None:
+    for index in range(length):
+        counts[first_count + index] += ticks[first_tick + index]
+        ticks[first_tick + index] = 0
 
 
 @apart
 def spill_ticks(cohort: CohortMemory, first_lane: int, lanes: int) -> None:
     for row in range(1, cohort.tick_rows if cohort.ticked[0] else 0):
-        _spill(cohort.ticks, cohort.counts, row * cohort.width + first_lane, cohort.pack * lanes)
+        _spill(cohort.ticks, row * TILE, cohort.counts, row * cohort.width + first_lane, cohort.pack * lanes)
     cohort.ticked[0] = 0
 
 
@@ -108,9 +116,10 @@ def raise_flags(block: BlockMemory, first_lane: int, last_lane: int, round_: int
 
 
 def count_flags(block: BlockMemory, first_lane: int, last_lane: int, round_: int, is_last: bool) -> None:
-    row = flag_row(block, round_)
-    for bit in range(len(FLAGS)):
-        for lane in range(first_lane, last_lane):
-            block.flag_ticks[bit * block.lanes + lane] += block.flags[row + lane] & 1 << bit != 0
-        if is_last or round_ % 128 == 0:
-            _spill(block.flag_ticks, block.flag_counts, bit * block.lanes + first_lane, last_lane - first_lane)
+    first, lanes = flag_row(block, round_) + first_lane, last_lane - first_lane
+    for index in range(lanes):
+        for bit in range(len(FLAGS)):
+            block.flag_ticks[bit * TILE + index] += block.flags[first + index] & 1 << bit != 0
+    if is_last or round_ % 128 == 0:
+        for bit in range(len(FLAGS)):
+            _spill(block.flag_ticks, bit * TILE, block.flag_counts, bit * block.lanes + first_lane, lanes)

@@ -9,7 +9,7 @@ from mas.engine.buffers import BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.kernels.choosing import action_reader, state_reader
 from mas.engine.kernels.learning import outcome_reader, shaper
-from mas.engine.kernels.spans import Span, SpanKernel
+from mas.engine.kernels.spans import Run, Span, SpanKernel, over_runs
 from mas.engine.kernels.tallies import tallies
 from mas.rules.events import Neighbourhood
 
@@ -80,22 +80,25 @@ def member(block: BlockMemory, seat: int, place: int) -> int:
     return seat if place < block.offsets[seat] else block.neighbours[place]
 
 
+def _games(block: BlockMemory, cell: int) -> int:
+    return int(np.int32(block.cell_degrees[cell] + 1))
+
+
 def pooling(role: Role) -> SpanKernel:
     game_of: Any = role.group_game
 
-    def pool(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        for seat in range(span.seat, span.seat + span.seats):
-            for lane in range(span.at, span.at + span.lanes):
-                cell = seat * block.lanes + lane
-                game, players, pot = game_of(cohort, cell, lane), 0, 0.0
-                for place in range(block.offsets[seat] - 1, block.offsets[seat + 1]):
-                    other = member(block, seat, place)
-                    action = block.actions[other * block.lanes + lane]
-                    players += game.takes_part(action)
-                    pot += game.stake(action, block.degrees[other] + 1)
-                block.pools[POOL * cell], block.pools[POOL * cell + 1] = float(players), pot
+    def pool(block: BlockMemory, cohort: CohortMemory, span: Span, run: Run) -> None:
+        cell, at = span.cell + run.start, span.at + run.start
+        for entry in range(POOL * cell, POOL * (cell + run.cells)):
+            block.pools[entry] = 0.0
+        for place in range(block.offsets[run.seat] - 1, block.offsets[run.seat + 1]):
+            other = member(block, run.seat, place) * block.lanes + span.at
+            for offset in range(run.cells):
+                game, action = game_of(cohort, cell + offset, at + offset), block.actions[other + offset]
+                block.pools[POOL * (cell + offset)] += as_float(game.takes_part(action))
+                block.pools[POOL * (cell + offset) + 1] += game.stake(action, _games(block, other + offset))
 
-    return pool
+    return over_runs(pool)
 
 
 def paying(role: Role) -> SpanKernel:
@@ -104,21 +107,21 @@ def paying(role: Role) -> SpanKernel:
     gather, settle = tallies(role).gather, settling(role)
 
     def pay_from_edges(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        gather(block, span)
+        gather(block, cohort, span)
         for index in range(span.cells):
             block.payoffs[span.cell + index] = settle(block, cohort, span, index)[0]
 
-    def pay_from_pools(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        for seat in range(span.seat, span.seat + span.seats):
-            for lane in range(span.at, span.at + span.lanes):
-                cell = seat * block.lanes + lane
-                game, action, payoff = game_of(cohort, cell, lane), block.actions[cell], 0.0
-                stake = game.stake(action, block.degrees[seat] + 1)
-                for place in range(block.offsets[seat] - 1, block.offsets[seat + 1]):
-                    host = member(block, seat, place)
-                    pool = POOL * (host * block.lanes + lane)
-                    group = Neighbourhood(block.degrees[host] + 1, int(block.pools[pool]), block.pools[pool + 1])
-                    payoff += game.payoff(action, stake, group)
-                block.payoffs[cell] = payoff
+    def pay_from_pools(block: BlockMemory, cohort: CohortMemory, span: Span, run: Run) -> None:
+        cell, at = span.cell + run.start, span.at + run.start
+        for offset in range(run.cells):
+            block.payoffs[cell + offset] = 0.0
+        for place in range(block.offsets[run.seat] - 1, block.offsets[run.seat + 1]):
+            host = member(block, run.seat, place) * block.lanes + span.at
+            for offset in range(run.cells):
+                game, action = game_of(cohort, cell + offset, at + offset), block.actions[cell + offset]
+                pool, stake = POOL * (host + offset), game.stake(action, _games(block, cell + offset))
+                players = int(np.int32(block.pools[pool]))
+                group = Neighbourhood(_games(block, host + offset), players, block.pools[pool + 1])
+                block.payoffs[cell + offset] += game.payoff(action, stake, group)
 
-    return pay_from_pools if role.form == "group" else pay_from_edges
+    return over_runs(pay_from_pools) if role.form == "group" else pay_from_edges

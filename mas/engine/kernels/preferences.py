@@ -3,7 +3,7 @@
 from mas.engine.buffers import AVOIDS_COOPERATION, BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.kernels.choosing import state_reader
-from mas.engine.kernels.counting import counts_reader
+from mas.engine.kernels.counting import adding
 from mas.engine.kernels.dice import FIRST_BETTER, SECOND_BETTER, TIED
 from mas.engine.kernels.spans import Span, SpanKernel
 from mas.rules.events import COOPERATE
@@ -40,13 +40,13 @@ def leaning_span(role: Role) -> SpanKernel:
 
 def counting_preferences(role: Role) -> SpanKernel:
     """For a span whose leanings are up to date."""
-    row, has_preference, counts_of = role.actions, role.has_preference, counts_reader(role)
+    row, has_preference, add = role.actions, role.has_preference, adding(role)
 
     def count_preferences(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if has_preference:
             for index in range(span.cells):
                 avoids = avoids_cooperation(block, span.cell + index)
-                counts_of(cohort)[row * cohort.width + span.at + index] += avoids
+                add(cohort, row, span, index, avoids)
                 block.marks[span.at + index] |= avoids * AVOIDS_COOPERATION
 
     return count_preferences

@@ -66,7 +66,7 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             pay(block, model, lane)
         if pools:
             pay(block, seat, lane)
-        gather(block, span)
+        gather(block, cohort, span)
         if has_shaping and settle(block, cohort, span, 0)[2]:
             block.marks[lane] |= EARNED_BONUS
         learn_span(block, cohort, span)
@@ -85,7 +85,7 @@ def _taking_census(role: Role) -> SpanKernel:
     def take_census(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         if pools:
             pay_span(block, cohort, span)
-        gather(block, span)
+        gather(block, cohort, span)
         count_span(block, cohort, span)
         close_span(block, cohort, span)
 

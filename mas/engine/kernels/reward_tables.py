@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from mas.engine.buffers import TABULATED_DEGREE, TILE, BlockMemory, CohortMemory
+from mas.engine.buffers import TABULATED_DEGREE, TALLY_ROW, BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.kernels.learning import outcome_reader, shaper
 from mas.engine.kernels.payoffs import combining, totalling
@@ -40,7 +40,7 @@ def setting_rewards(role: Role) -> Setter:
             for case in range(4 * (neighbours + 1)):
                 action, united, defectors = case & 1, case & 2 != 0, case >> 2
                 # Through the tally, so that it is settled just as a cell's would be.
-                block.narrow_tally[0], block.narrow_tally[TILE] = neighbours, defectors
+                block.narrow_tally[0], block.narrow_tally[TALLY_ROW] = neighbours, defectors
                 reward = total(block, cohort, cohort.first_cell, first, 0, action, united)[1]
                 cohort.rewards[round_code(action, united, defectors, neighbours)] = combine(reward, neighbours)
 

@@ -5,8 +5,9 @@ import math
 from mas.engine.buffers import TILE, BlockMemory, CohortMemory
 from mas.engine.design import Role
 from mas.engine.draws import ROLE_MODEL, below, draw, scramble
+from mas.engine.hints import only_if
 from mas.engine.kernels.payoffs import combining
-from mas.engine.kernels.spans import Span, SpanKernel, key_of
+from mas.engine.kernels.spans import Run, Span, SpanKernel, key_of, over_runs
 
 
 def random_neighbour(block: BlockMemory, seat: int, bits: int) -> int:
@@ -19,12 +20,11 @@ def role_model_bits(block: BlockMemory, span: Span, index: int) -> int:
 
 
 def finding_role_models(role: Role) -> SpanKernel:
-    """Puts each cell's role model's action and payoff into `block.models`."""
-    kind, combine = role.learner_class.role_model, combining(role)
-    imitates, takes_best = kind is not None, kind == "best"
+    """Fills `block.model_actions` and `block.model_payoffs` for a span."""
+    combine = combining(role)
 
-    def payoff_of(block: BlockMemory, seat: int, lane: int) -> float:
-        return combine(block.payoffs[seat * block.lanes + lane], block.degrees[seat])
+    def payoff_of(block: BlockMemory, cell: int) -> float:
+        return combine(block.payoffs[cell], block.cell_degrees[cell])
 
     def best_by_lot(block: BlockMemory, seat: int, lane: int, bits: int) -> int:
         """Among equals, the one whose place draws the highest lot."""
@@ -32,34 +32,39 @@ def finding_role_models(role: Role) -> SpanKernel:
         best, best_payoff, best_lot = 0, 0.0, -1
         for place in range(block.degrees[seat]):
             other = block.neighbours[first + place]
-            payoff, lot = payoff_of(block, other, lane), scramble(bits ^ place)
+            payoff, lot = payoff_of(block, other * block.lanes + lane), scramble(bits ^ place)
             better = (place == 0) | (payoff > best_payoff) | ((payoff == best_payoff) & (lot > best_lot))
             best, best_payoff, best_lot = (other, payoff, lot) if better else (best, best_payoff, best_lot)
         return best
 
-    def best_neighbour(block: BlockMemory, seat: int, lane: int, bits: int) -> int:
-        """Lots are drawn only where the best paid disagree."""
-        first, last = block.offsets[seat], block.offsets[seat + 1]
-        top = -math.inf
-        for place in range(first, last):
-            top = max(top, payoff_of(block, block.neighbours[place], lane))
-        best, in_any, in_all = block.neighbours[first], 0, -1
-        for place in range(first, last):
-            other = block.neighbours[place]
-            action, mask = block.actions[other * block.lanes + lane], -int(payoff_of(block, other, lane) == top)
-            best, in_any, in_all = best ^ (best ^ other) & mask, in_any | action & mask, in_all & (action | ~mask)
-        return best if in_any == in_all else best_by_lot(block, seat, lane, bits)
+    def find_best(block: BlockMemory, cohort: CohortMemory, span: Span, run: Run) -> None:
+        """The second row of actions has the bits in which the best paid disagree. Only there are lots drawn."""
+        actions, top = block.model_actions, block.model_payoffs
+        for index in range(run.start, run.start + run.cells):
+            top[index] = -math.inf
+        for place in range(block.offsets[run.seat], block.offsets[run.seat + 1]):
+            other = block.neighbours[place] * block.lanes + span.at - run.start
+            for index in range(run.start, run.start + run.cells):
+                payoff, change = payoff_of(block, other + index), block.actions[other + index] ^ actions[index]
+                disputed = actions[TILE + index] | only_if(payoff == top[index], change)
+                actions[TILE + index] = only_if(payoff <= top[index], disputed)
+                actions[index] ^= only_if(payoff > top[index], change)
+                top[index] = max(top[index], payoff)
+        for index in range(run.start, run.start + run.cells):
+            if actions[TILE + index]:
+                seat, lane = span.seat + index // span.lanes, span.at + index % span.lanes
+                model = best_by_lot(block, seat, lane, role_model_bits(block, span, index))
+                actions[index] = block.actions[model * block.lanes + lane]
 
-    def find(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        if imitates:
-            for row in range(span.seats):
-                for offset in range(span.lanes):
-                    index, seat, lane = row * span.lanes + offset, span.seat + row, span.at + offset
-                    bits = role_model_bits(block, span, index)
-                    model = (
-                        best_neighbour(block, seat, lane, bits) if takes_best else random_neighbour(block, seat, bits)
-                    )
-                    block.models[index] = float(block.actions[model * block.lanes + lane])
-                    block.models[TILE + index] = payoff_of(block, model, lane)
+    def find_at_random(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        for index in range(span.cells):
+            block.lots[index] = role_model_bits(block, span, index)
+        seat, offset = span.seat, 0
+        for index in range(span.cells):
+            model = random_neighbour(block, seat, block.lots[index]) * block.lanes + span.at + offset
+            block.model_actions[index], block.model_payoffs[index] = block.actions[model], payoff_of(block, model)
+            is_last = offset + 1 == span.lanes
+            seat, offset = seat + is_last, only_if(not is_last, offset + 1)
 
-    return find
+    finders = {"best": over_runs(find_best), "random": find_at_random, None: lambda block, cohort, span: None}
+    return finders[role.learner_class.role_model]

@@ -6,7 +6,6 @@ from mas.engine.buffers import (
     BAD_ODDS,
     DEFECTED,
     EARNED_BONUS,
-    TILE,
     BlockMemory,
     CohortMemory,
 )
@@ -14,7 +13,7 @@ from mas.engine.design import Role
 from mas.engine.draws import CHOICE, draw
 from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing, state_reader
-from mas.engine.kernels.counting import add_to_sum, counts_reader, making_room, outcome_row, recorded_in
+from mas.engine.kernels.counting import add_to_sum, adding, making_room, outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.learning import Played, learning
 from mas.engine.kernels.payoffs import combining, settling, unity_reader
@@ -102,8 +101,8 @@ def learning_span(role: Role) -> SpanKernel:
                 cohort.rewards[block.codes[index]] if looks_up else combine(reward, count),
                 times(block, index, COOPERATE),
                 count,
-                int(block.models[index]) if imitates else NONE,
-                block.models[TILE + index] if imitates else 0.0,
+                as_action(block.model_actions[index]) if imitates else NONE,
+                block.model_payoffs[index] if imitates else 0.0,
             )
             faulty |= learn(block, cohort, cell, at, key_of(block, span, index), span.round, played)
         report_fault(block, cohort, faulty)
@@ -115,16 +114,18 @@ def counting_span(role: Role, marks_bonus: bool = True) -> SpanKernel:
     """Counts and marks what a tallied span played. Its narrow integers fill vectors better apart from the learning."""
     actions, is_group_game, (*_, met, times) = role.actions, role.form == "group", tallies(role)
     as_action, settle, marks_bonus = action_reader(role), settling(role), marks_bonus and bool(role.shaping)
-    counts_of, make_room = counts_reader(role), making_room(role)
+    add, make_room = adding(role), making_room(role)
 
-    def add_at(cohort: CohortMemory, row: int, step: int, action: int, at: int, amount: int, is_first: bool) -> None:
-        """Adds to the row `step` rows on for each action. With two, by masks: vectors cannot scatter."""
+    def count_outcomes(block: BlockMemory, cohort: CohortMemory, span: Span, index: int, action: int) -> None:
         if actions == 2:
-            if not is_first:
-                counts_of(cohort)[row * cohort.width + at] += only_if(action == 0, amount)
-            counts_of(cohort)[(row + step) * cohort.width + at] += only_if(action == 1, amount)
+            # By masks, since vectors cannot scatter.
+            cooperators, defectors = times(block, index, 0), times(block, index, 1)
+            add(cohort, outcome_row(2, 0, 1), span, index, only_if(action == 0, defectors))
+            add(cohort, outcome_row(2, 1, 0), span, index, only_if(action == 1, cooperators))
+            add(cohort, outcome_row(2, 1, 1), span, index, only_if(action == 1, defectors))
         else:
-            counts_of(cohort)[(row + step * action) * cohort.width + at] += amount
+            for theirs in met(block, index):
+                add(cohort, outcome_row(actions, action, theirs), span, index, times(block, index, theirs))
 
     def count_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         make_room(block, cohort, span)
@@ -132,20 +133,11 @@ def counting_span(role: Role, marks_bonus: bool = True) -> SpanKernel:
             cell, at = span.cell + index, span.at + index
             action, earned = as_action(block.actions[cell]), marks_bonus and settle(block, cohort, span, index)[2]
             block.marks[at] |= (action != COOPERATE) * DEFECTED | earned * EARNED_BONUS
-            add_at(cohort, 0, 1, action, at, 1, True)
+            add(cohort, 1 if actions == 2 else action, span, index, action if actions == 2 else 1)
             if is_group_game:
                 report_fault(block, cohort, add_to_sum(cohort, 0, at, block.payoffs[cell]))
             else:
-                for theirs in met(block, index):
-                    add_at(
-                        cohort,
-                        outcome_row(actions, 0, theirs),
-                        actions,
-                        action,
-                        at,
-                        times(block, index, theirs),
-                        theirs == 0,
-                    )
+                count_outcomes(block, cohort, span, index, action)
 
     return count_span
 

@@ -23,6 +23,15 @@ class Span(NamedTuple):
     """Alters the cells' keys, where one may act more than once in a round."""
 
 
+class Run(NamedTuple):
+    """Cells of a span whose neighbours' cells are consecutive too: one seat's, or with its followers' in a lattice."""
+
+    seat: int
+    start: int
+    """Its first cell's index in the span."""
+    cells: int
+
+
 SpanKernel = Callable[[BlockMemory, CohortMemory, Span], Any]
 KeyReader = Callable[[BlockMemory, Span, int], tuple[int, int]]
 Phase = Callable[[BlockMemory, int, int, int], Any]
@@ -52,6 +61,17 @@ def by_role(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
         return last(block, cohort, *arguments) if cohort.role == role else others(block, cohort, *arguments)
 
     return call
+
+
+def over_runs(kernel: Callable[[BlockMemory, CohortMemory, Span, Run], None]) -> SpanKernel:
+    def on_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        seat, last = span.seat, span.seat + span.seats - 1
+        while seat <= last:
+            seats = 1 + min(block.followers[seat], last - seat)
+            kernel(block, cohort, span, Run(seat, (seat - span.seat) * span.lanes, seats * span.lanes))
+            seat += seats
+
+    return on_span
 
 
 def over_spans(kernels: Sequence[SpanKernel]) -> Phase:

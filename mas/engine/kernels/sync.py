@@ -21,7 +21,7 @@ def _learning_and_counting(role: Role) -> SpanKernel:
     learn_span, close_span = learning_span(role), closing_span(role)
 
     def learn_and_count(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        gather(block, span)
+        gather(block, cohort, span)
         count_span(block, cohort, span)
         learn_span(block, cohort, span)
         close_span(block, cohort, span)

@@ -6,17 +6,19 @@ A reward is then a count times a payoff for each action, which is the same to th
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mas.engine.buffers import SORTED_DEGREE, TILE, BlockMemory
+from mas.engine.buffers import SORTED_DEGREE, TALLY_ROW, BlockMemory, CohortMemory
 from mas.engine.design import Role
-from mas.engine.hints import only_if
+from mas.engine.hints import eight_bytes, only_if, set_eight_bytes
 from mas.engine.kernels.choosing import action_reader
-from mas.engine.kernels.spans import Span
+from mas.engine.kernels.spans import Span, SpanKernel, over_runs
 from mas.rules.events import NONE
+
+FEW_LANES = 48
 
 
 class Tallies(NamedTuple):
     of: Callable[[BlockMemory], Any]
-    gather: Callable[[BlockMemory, Span], None]
+    gather: SpanKernel
     neighbours: Callable[[BlockMemory, int], int]
     their_action: Callable[[BlockMemory, int], int]
     met: Callable[[BlockMemory, int], range]
@@ -25,22 +27,33 @@ class Tallies(NamedTuple):
     """How many of a cell's neighbours played an action."""
 
 
+def _gather_by_eights(block: BlockMemory, span: Span) -> None:
+    """For a narrow role in all of a few lanes. What it tallies beyond a seat's last lane, the next seat overwrites."""
+    for seat in range(span.seat, span.seat + span.seats):
+        for lane in range(0, span.lanes, 8):
+            index, defectors = (seat - span.seat) * span.lanes + lane, 0
+            for place in range(block.offsets[seat], block.offsets[seat + 1]):
+                defectors += eight_bytes(block.actions, block.neighbours[place] * block.lanes + lane)
+            set_eight_bytes(block.narrow_tally, index, block.degrees[seat] * 0x0101010101010101)
+            set_eight_bytes(block.narrow_tally, TALLY_ROW + index, defectors)
+
+
 def tallies(role: Role) -> Tallies:
     """Row 0 holds the number of neighbours and row `a` those who played `a`; one on one, row 1 is the action."""
     actions, one_on_one, as_action = role.actions, role.one_on_one, action_reader(role)
     sums_actions = actions == 2 or one_on_one
     rows = 2 if sums_actions else actions
-    is_sparse, may_sit_out = one_on_one and actions > 2, role.abreast
+    is_sparse, may_sit_out, is_narrow = one_on_one and actions > 2, role.abreast, role.is_narrow
     tally_of = (lambda block: block.narrow_tally) if role.is_narrow else (lambda block: block.tally)
 
     def begin(block: BlockMemory, index: int, degree: int) -> None:
         tally_of(block)[index] = degree
         for row in range(1, rows):
-            tally_of(block)[row * TILE + index] = 0
+            tally_of(block)[row * TALLY_ROW + index] = 0
 
     def add(block: BlockMemory, index: int, action: int) -> None:
         for row in range(1, rows):
-            tally_of(block)[row * TILE + index] += action if sums_actions else action == row
+            tally_of(block)[row * TALLY_ROW + index] += action if sums_actions else action == row
 
     def gather_seat(block: BlockMemory, seat: int, index: int, lane: int, lanes: int) -> None:
         first, last = block.offsets[seat], block.offsets[seat + 1]
@@ -55,41 +68,47 @@ def tallies(role: Role) -> Tallies:
             for offset in range(lanes):
                 add(block, index + offset, block.actions[theirs + offset])
 
-    def gather_evenly(block: BlockMemory, span: Span, degree: int) -> None:
+    def gather_evenly(block: BlockMemory, seat: int, start: int, seats: int) -> None:
         """For one lane, and seats of one degree: a long loop for each neighbour, not a short one for each seat."""
-        first = block.offsets[span.seat]
-        for index in range(span.seats):
-            begin(block, index, degree)
+        first, degree = block.offsets[seat], block.degrees[seat]
+        for index in range(seats):
+            begin(block, start + index, degree)
         for place in range(first, first + degree - 1, 2):
-            for index in range(span.seats):
-                add(block, index, block.actions[block.neighbours[place + index * degree]])
-                add(block, index, block.actions[block.neighbours[place + index * degree + 1]])
-        for index in range(span.seats * (degree & 1)):
-            add(block, index, block.actions[block.neighbours[first + (index + 1) * degree - 1]])
+            for index in range(seats):
+                add(block, start + index, block.actions[block.neighbours[place + index * degree]])
+                add(block, start + index, block.actions[block.neighbours[place + index * degree + 1]])
+        for index in range(seats * (degree & 1)):
+            add(block, start + index, block.actions[block.neighbours[first + (index + 1) * degree - 1]])
 
-    def gather(block: BlockMemory, span: Span) -> None:
-        degree, last = block.degrees[span.seat], span.seat + span.seats - 1
+    def gather_one_lane(block: BlockMemory, span: Span) -> None:
+        seat, stop = span.seat, span.seat + span.seats
+        while seat < stop and block.degrees[seat] < SORTED_DEGREE:
+            seats = stop - seat if block.degrees[stop - 1] == block.degrees[seat] else 1
+            while seat + seats < stop and block.degrees[seat + seats] == block.degrees[seat]:
+                seats += 1
+            gather_evenly(block, seat, seat - span.seat, seats)
+            seat += seats
+        for hub in range(seat, stop):
+            gather_seat(block, hub, hub - span.seat, 0, 1)
+
+    gather_runs = over_runs(lambda block, _, span, run: gather_seat(block, run.seat, run.start, span.at, run.cells))
+
+    def gather(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        is_scattered = block.followers[span.seat] + block.followers[span.seat + span.seats // 2] < 16
         if span.cells == 1:
             gather_seat(block, span.seat, 0, span.at, 1)
-        elif block.lanes == 1 and block.followers[span.seat] + block.followers[(span.seat + last) // 2] < 16:
-            if block.degrees[last] == degree < SORTED_DEGREE:
-                gather_evenly(block, span, degree)
-            else:
-                for index in range(span.seats):
-                    gather_seat(block, span.seat + index, index, 0, 1)
+        elif block.lanes == 1 and is_scattered:
+            gather_one_lane(block, span)
+        elif is_narrow and block.windows == 1 and block.lanes <= FEW_LANES and is_scattered:
+            _gather_by_eights(block, span)
         else:
-            # A seat and its followers read consecutive cells, just like one seat in more lanes.
-            seat = span.seat
-            while seat <= last:
-                seats = 1 + min(block.followers[seat], last - seat)
-                gather_seat(block, seat, (seat - span.seat) * span.lanes, span.at, seats * span.lanes)
-                seat += seats
+            gather_runs(block, cohort, span)
 
     def neighbours(block: BlockMemory, index: int) -> int:
         return 1 if one_on_one else tally_of(block)[index]
 
     def their_action(block: BlockMemory, index: int) -> int:
-        return as_action(tally_of(block)[TILE + index] & 0xFF) if one_on_one else NONE
+        return as_action(tally_of(block)[TALLY_ROW + index] & 0xFF) if one_on_one else NONE
 
     def met(block: BlockMemory, index: int) -> range:
         first = their_action(block, index) if is_sparse else 0
@@ -98,9 +117,9 @@ def tallies(role: Role) -> Tallies:
     def times(block: BlockMemory, index: int, action: int) -> int:
         if one_on_one:
             return only_if(their_action(block, index) == action, tally_of(block)[index] if may_sit_out else 1)
-        count = tally_of(block)[action * TILE + index]
+        count = tally_of(block)[action * TALLY_ROW + index]
         for row in range(1, rows):
-            count -= tally_of(block)[row * TILE + index] if action == 0 else 0
+            count -= tally_of(block)[row * TALLY_ROW + index] if action == 0 else 0
         return count
 
     return Tallies(tally_of, gather, neighbours, their_action, met, times)

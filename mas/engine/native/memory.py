@@ -135,6 +135,27 @@ def prefetch(typing: Any, buffer: Any, index: Any) -> Any:
     return types.none(buffer, types.int64), generate
 
 
+def _eight_at(builder: Any, arguments: Any) -> Any:
+    return builder.bitcast(builder.gep(arguments[0], [arguments[1]]), LONG.as_pointer())
+
+
+@intrinsic
+def eight_bytes(typing: Any, buffer: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return tagged(builder, builder.load(_eight_at(builder, arguments), align=1), buffer.tag)
+
+    return types.int64(buffer, types.int64), generate
+
+
+@intrinsic
+def set_eight_bytes(typing: Any, buffer: Any, index: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        tagged(builder, builder.store(arguments[2], _eight_at(builder, arguments), align=1), buffer.tag)
+        return context.get_dummy_value()
+
+    return types.none(buffer, types.int64, types.int64), generate
+
+
 @cache
 def struct_at(dataclass: type) -> Any:
     """Compiled code's way from the address of a `field_table` to the dataclass."""

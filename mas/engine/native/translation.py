@@ -62,6 +62,8 @@ _PRIMITIVES: dict[Any, Any] = {
     maths.power_of_two: _power_of_two,
     maths.scratch: tables.scratch,
     hints.select: tables.select,
+    hints.eight_bytes: memory.eight_bytes,
+    hints.set_eight_bytes: memory.set_eight_bytes,
     hints.prefetch: memory.prefetch,
 }
 
