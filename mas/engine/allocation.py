@@ -13,6 +13,7 @@ from mas.engine.batch import Batch
 from mas.engine.buffers import AGENT_COUNTS, FLAGS, NO_ACTION, STAGE_CELLS, TALLY_ROW, TILE, BlockMemory
 from mas.engine.cohort_memory import aligned, cohort_memories
 from mas.engine.kernels.payoffs import POOL
+from mas.engine.kernels.random_sequential import QUEUE
 from mas.engine.parts import Part
 from mas.engine.sheet_memory import sheet_memory
 from mas.engine.world import world_of
@@ -93,6 +94,7 @@ def _graph(batch: Batch, part: Part) -> Contents:
     neighbours = ends[np.bitwise_xor(grouped, 1, out=grouped)]
     if batch.design.schedule == "random_sequential":
         contents["seat_by_number"] = np.argsort(part.seats).astype(np.int32)
+        contents |= {"queue": QUEUE, "revised": len(part.seats) * batch.lanes}
     return contents | {"neighbours": neighbours, "followers": followers(neighbours, offsets)}
 
 

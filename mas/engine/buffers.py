@@ -137,6 +137,8 @@ class BlockMemory:
 
     # random_sequential
     seat_by_number: Ints
+    queue: Words
+    revised: Bytes
 
     # async
     edges: int

@@ -94,7 +94,7 @@ class Design:
     """The distinct ones."""
     has_rates: bool
     has_one_cohort: bool
-    """Known only where it saves work: under async, lane by lane."""
+    """Known only where it saves work: where agents take turns."""
 
     @property
     def shares_parameters(self) -> bool:
@@ -177,7 +177,7 @@ def cast(scenario: Scenario, venue: Venue) -> Casting:
         numbers.append(rows.numbers)
     distinct = tuple(dict.fromkeys(roles))
     has_rates = any(not isinstance(number, float) for row in numbers for number in row)
-    has_one_cohort = len(roles) == 1 and scenario.schedule == "async" and not venue.abreast
+    has_one_cohort = len(roles) == 1 and scenario.schedule != "sync" and not venue.abreast
     design = Design(scenario.schedule, distinct, has_rates, has_one_cohort)
     return Casting(design, tuple(map(distinct.index, roles)), numbers)
 

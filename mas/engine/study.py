@@ -25,8 +25,6 @@ from topologies import Graph, GraphError
 MAX_ROWS = 10**8
 SHARED_TRIALS = 160
 """With this many trials, a point fills vectors by itself."""
-VECTOR_SEATS = 500
-"""With this many seats, so does a single trial."""
 ABREAST_SEATS, ABREAST_LANES = 8, 16
 """With more seats too many sit out each turn, and with fewer lanes the loops are too short."""
 KEPT_EDGES = 30_000_000
@@ -97,8 +95,7 @@ class Study:
         trials = 1 if scenario.topology.resamples else scenario.trials
         is_async = scenario.schedule == "async"
         abreast = is_async and seating.seats <= ABREAST_SEATS and trials * kin >= ABREAST_LANES
-        fills_vectors = trials >= SHARED_TRIALS or seating.seats >= VECTOR_SEATS
-        shared = kin == 1 or (fills_vectors and (abreast or not is_async))
+        shared = kin == 1 or (trials >= SHARED_TRIALS and (abreast or not is_async))
         return self._numbers(point, Venue(seating.cohorts, seating.is_pair, shared, abreast))
 
     def _families(self) -> list[Family]:
@@ -126,6 +123,8 @@ class Study:
             elif (twins := min(family.twins, size)) > 1:
                 groups = np.split(np.arange(len(rows)), np.searchsorted(point_of, family.points[twins::twins]))
                 runs = [run for group in groups for run in _by_trial(rows[group], trials[group], size // twins)]
+            elif family.design.shares_parameters and size < family.scenario.trials:
+                runs = np.split(rows, np.searchsorted(point_of, family.points[1:]))
             for run in runs:
                 yield from ((family, run[start : start + size]) for start in range(0, len(run), size))
 

@@ -17,6 +17,10 @@ class Exploration(Rule, family="exploration"):
     def weight(self, option: Option) -> float:
         raise NotImplementedError
 
+    @classmethod
+    def explores(cls) -> bool:
+        return cls.weight is not Greedy.weight
+
 
 class Greedy(Exploration, kind="greedy"):
     """No exploration. Ties break at random."""

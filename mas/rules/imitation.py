@@ -27,6 +27,10 @@ class Imitator(Learner):
         # The last term passes a NaN on to the table, where it stops the run.
         self.strategy[0, 0] = (step.model_action if step.draw < chance else kept) + 0 * chance
 
+    @classmethod
+    def only_copies(cls) -> bool:
+        return cls.learn is Imitator.learn and cls.probability is Imitator.probability
+
 
 class BestNeighbour(Imitator, kind="best_neighbour"):
     """Copies its best-paid neighbour, if that one earned more than itself (Nowak and May 1992)."""

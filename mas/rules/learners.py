@@ -54,6 +54,11 @@ class Learner(Rule, family="learner"):
         return not (cls.defines("probability") or cls.defines("act"))
 
     @classmethod
+    def only_copies(cls) -> bool:
+        """Whether it learns nothing from a role model that plays as it does."""
+        return False
+
+    @classmethod
     @cache
     def tables(cls) -> dict[str, Table]:
         members = {name: value for parent in reversed(cls.__mro__) for name, value in vars(parent).items()}

@@ -10,8 +10,8 @@ from mas.engine.hints import apart, only_if, prefetch
 from mas.engine.kernels.counting import outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.edge_order import EDGE_BITS, EDGE_MASK
-from mas.engine.kernels.pairwise import Lot, choice_bits, choosing_end, cohort_finder, counting_end, learning_end
-from mas.engine.kernels.spans import by_role
+from mas.engine.kernels.pairwise import Lot, choice_bits, choosing_end, counting_end, learning_end
+from mas.engine.kernels.spans import by_role, cohort_finder
 
 BILL = 512
 AHEAD = 16

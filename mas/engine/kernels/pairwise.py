@@ -10,7 +10,7 @@ from mas.engine.buffers import (
     BlockMemory,
     CohortMemory,
 )
-from mas.engine.design import Design, Role
+from mas.engine.design import Role
 from mas.engine.draws import CHOICE, ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw
 from mas.engine.kernels.choosing import Key, choosing, state_reader
 from mas.engine.kernels.counting import outcome_row
@@ -21,15 +21,6 @@ from mas.rules.events import COOPERATE, NONE
 
 EndLearner = Callable[[BlockMemory, CohortMemory, int, int, Key, int, int, int], int]
 """Takes the cell, its lane and key, the round and both actions. Returns the marks that they leave."""
-
-
-def cohort_finder(design: Design) -> Callable[[BlockMemory, int], CohortMemory]:
-    has_one_cohort = design.has_one_cohort
-
-    def cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
-        return block.cohorts[0 if has_one_cohort else block.cohort_of[seat]]
-
-    return cohort_of
 
 
 def choice_bits(key: Key, round_: int) -> int:

@@ -1,21 +1,24 @@
 """The random_sequential schedule: n times a round, a random agent updates against its neighbours' standing actions."""
 
 from collections.abc import Callable
+from typing import Any
 
-from mas.engine.buffers import EARNED_BONUS, BlockMemory, CohortMemory
+from mas.engine.buffers import EARNED_BONUS, TILE, BlockMemory, CohortMemory
 from mas.engine.design import Design, Role
 from mas.engine.draws import PICK, SECOND_PICK, WORD, below, draw, rank, scramble
-from mas.engine.hints import apart
+from mas.engine.hints import apart, prefetch
 from mas.engine.kernels.counting import raise_flags
 from mas.engine.kernels.payoffs import member, paying, pooling, settling
 from mas.engine.kernels.phases import LEARN
 from mas.engine.kernels.role_models import random_neighbour, role_model_bits
 from mas.engine.kernels.simultaneous import choosing_span, closing_span, counting_span, learning_span
-from mas.engine.kernels.spans import Span, SpanKernel, by_role, one_cell, over_spans
+from mas.engine.kernels.spans import Span, SpanKernel, by_role, cohort_finder, one_cell, over_spans
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.tallies import tallies
-from mas.rules.exploration import Greedy
-from mas.rules.imitation import Imitator
+
+# Where the rows of `block.queue` start.
+AHEAD = 8
+TWIST, SEAT, MODEL, QUEUE = range(0, 4 * (TILE + 2 * AHEAD), TILE + 2 * AHEAD)
 
 SeatKernel = Callable[[BlockMemory, int, int], None]
 
@@ -32,13 +35,17 @@ def _on_seat(kernels: list[SpanKernel]) -> SeatKernel:
 
 def _only_copies(role: Role) -> bool:
     """Whether a turn changes nothing if its random role model plays the same action, as it mostly does in clusters."""
-    learner = role.learner_class
-    is_plain = learner.learn is Imitator.learn and learner.probability is Imitator.probability
-    has_extras = role.noise or role.shaping or role.observation or role.metrics or learner.looks_ahead
-    return is_plain and learner.role_model == "random" and role.exploration.rule is Greedy and not has_extras
+    has_extras = role.noise or role.shaping or role.observation or role.metrics or role.learner_class.looks_ahead
+    exploration: Any = role.exploration.rule
+    return (
+        role.learner_class.role_model == "random"
+        and role.learner_class.only_copies()
+        and not exploration.explores()
+        and not has_extras
+    )
 
 
-def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
+def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> Callable[[BlockMemory, CohortMemory, Span, int], None]:
     pools, kind = role.form == "group", role.learner_class.role_model
     imitates, takes_best = kind is not None, kind == "best"
     choose_span, learn_span, gather = choosing_span(role), learning_span(role), tallies(role).gather
@@ -51,7 +58,7 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             for place in range(block.offsets[span.seat] - 1, block.offsets[span.seat + 1]):
                 pool(block, member(block, span.seat, place), span.at)
 
-    def revise(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+    def revise(block: BlockMemory, cohort: CohortMemory, span: Span, model: int) -> None:
         """A learner tries an action and learns from it. An imitator compares first, and then stands by the result."""
         seat, lane = span.seat, span.at
         if not imitates:
@@ -60,9 +67,11 @@ def _revising(role: Role, pool: SeatKernel, pay: SeatKernel) -> SpanKernel:
             for place in range(block.offsets[seat], block.offsets[seat + 1]):
                 pay(block, block.neighbours[place], lane)
         else:
-            model = random_neighbour(block, seat, role_model_bits(block, span, 0))
-            if only_copies and block.actions[model * block.lanes + lane] == block.actions[span.cell]:
-                return
+            if only_copies:
+                # Its first turn makes its action its strategy.
+                if block.revised[span.cell] & (block.actions[model * block.lanes + lane] == block.actions[span.cell]):
+                    return
+                block.revised[span.cell] = True
             pay(block, model, lane)
         if pools:
             pay(block, seat, lane)
@@ -92,6 +101,28 @@ def _taking_census(role: Role) -> SpanKernel:
     return take_census
 
 
+def _lining_up(design: Design) -> Callable[[BlockMemory, range, int, int], None]:
+    draws_models = any(role.learner_class.role_model == "random" for role in design.roles)
+
+    def line_up(block: BlockMemory, turns: range, lane: int, round_: int) -> None:
+        """Draws some turns ahead, which leaves a turn's unpredictable branches nothing to wait for."""
+        low, high, queue = block.lane_low[lane], block.lane_high[lane], block.queue
+        first, second = draw(low, high, round_, PICK), draw(low, high, round_, SECOND_PICK)
+        for index in range(len(turns)):
+            queue[TWIST + index] = rank(turns.start + index, first, second)
+            queue[SEAT + index] = below(scramble(queue[TWIST + index] + first & WORD), block.seats)
+        for index in range(len(turns)):
+            queue[SEAT + index] = block.seat_by_number[queue[SEAT + index]]
+        if draws_models:
+            for index in range(len(turns)):
+                span = one_cell(block, queue[SEAT + index], lane, round_, queue[TWIST + index])
+                queue[MODEL + index] = role_model_bits(block, span, 0)
+            for index in range(len(turns)):
+                queue[MODEL + index] = random_neighbour(block, queue[SEAT + index], queue[MODEL + index])
+
+    return line_up
+
+
 def random_sequential_round(design: Design) -> Round:
     roles, pools = design.roles, design.form == "group"
     pool_kernels = list(map(pooling, roles))
@@ -99,6 +130,17 @@ def random_sequential_round(design: Design) -> Round:
     choose_all, pool_all = over_spans(list(map(choosing_span, roles))), over_spans(pool_kernels)
     revise = by_role([_revising(role, pool, pay) for role in roles])
     take_census = over_spans(list(map(_taking_census, roles)))
+
+    line_up, cohort_of, entries = _lining_up(design), cohort_finder(design), max(role.table_entries for role in roles)
+    fetches = not all(map(_only_copies, roles))
+
+    def fetch_ahead(block: BlockMemory, index: int, lane: int) -> None:
+        prefetch(block.offsets, block.queue[SEAT + index + 2 * AHEAD])
+        seat = block.queue[SEAT + index + AHEAD]
+        prefetch(block.neighbours, block.offsets[seat])
+        prefetch(block.values, (seat * block.lanes + lane) * entries)
+        prefetch(block.key_low, seat * block.lanes + lane)
+        prefetch(block.key_high, seat * block.lanes + lane)
 
     def play(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
         if not phases & LEARN:
@@ -108,12 +150,18 @@ def random_sequential_round(design: Design) -> Round:
         if pools:
             pool_all(block, first_lane, last_lane, round_)
         for lane in range(first_lane, last_lane):
-            low, high = block.lane_low[lane], block.lane_high[lane]
-            first, second = draw(low, high, round_, PICK), draw(low, high, round_, SECOND_PICK)
-            for turn in range(block.seats):
-                twist = rank(turn, first, second)
-                seat = block.seat_by_number[below(scramble(twist + first & WORD), block.seats)]
-                revise(block, block.cohorts[block.cohort_of[seat]], one_cell(block, seat, lane, round_, twist))
+            for start in range(0, block.seats, TILE):
+                turns = range(start, min(start + TILE, block.seats))
+                line_up(block, turns, lane, round_)
+                for index in range(len(turns)):
+                    if fetches:
+                        fetch_ahead(block, index, lane)
+                    seat, twist, model = (
+                        block.queue[SEAT + index],
+                        block.queue[TWIST + index],
+                        block.queue[MODEL + index],
+                    )
+                    revise(block, cohort_of(block, seat), one_cell(block, seat, lane, round_, twist), model)
         take_census(block, first_lane, last_lane, round_)
         raise_flags(block, first_lane, last_lane, round_)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from mas.engine.buffers import BAD_VALUE, BlockMemory, CohortMemory
+from mas.engine.design import Design
 from mas.engine.hints import apart
 
 
@@ -51,6 +52,15 @@ def report_fault(block: BlockMemory, cohort: CohortMemory, faulty: bool, cause: 
         block.fault[0], block.fault[1] = cause, cohort.role
 
 
+def cohort_finder(design: Design) -> Callable[[BlockMemory, int], CohortMemory]:
+    has_one_cohort = design.has_one_cohort
+
+    def cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
+        return block.cohorts[0 if has_one_cohort else block.cohort_of[seat]]
+
+    return cohort_of
+
+
 def by_role(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     """One kernel that calls the one for its cohort's role."""
     if len(kernels) == 1:
@@ -67,7 +77,7 @@ def over_runs(kernel: Callable[[BlockMemory, CohortMemory, Span, Run], None]) ->
     def on_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         seat, last = span.seat, span.seat + span.seats - 1
         while seat <= last:
-            seats = 1 + min(block.followers[seat], last - seat)
+            seats = 1 if seat == last else 1 + min(block.followers[seat], last - seat)
             kernel(block, cohort, span, Run(seat, (seat - span.seat) * span.lanes, seats * span.lanes))
             seat += seats
 

@@ -94,7 +94,7 @@ def tallies(role: Role) -> Tallies:
     gather_runs = over_runs(lambda block, _, span, run: gather_seat(block, run.seat, run.start, span.at, run.cells))
 
     def gather(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        is_scattered = block.followers[span.seat] + block.followers[span.seat + span.seats // 2] < 16
+        is_scattered = block.followers[span.seat + span.seats // 7] + block.followers[span.seat + span.seats // 3] < 16
         if span.cells == 1:
             gather_seat(block, span.seat, 0, span.at, 1)
         elif block.lanes == 1 and is_scattered:

@@ -12,8 +12,8 @@ from mas.engine.draws import rank
 from mas.engine.hints import apart
 from mas.engine.kernels.choosing import Key
 from mas.engine.kernels.dice import rolling
-from mas.engine.kernels.pairwise import choice_bits, choosing_end, cohort_finder, counting_end, lot_of
-from mas.engine.kernels.spans import Phase, by_role
+from mas.engine.kernels.pairwise import choice_bits, choosing_end, counting_end, lot_of
+from mas.engine.kernels.spans import Phase, by_role, cohort_finder
 
 NOBODY = -1
 
