@@ -1,5 +1,7 @@
 """`python -m mas.run`: parse, call, print."""
 
+import atexit
+import gc
 import os
 import sys
 import time
@@ -87,4 +89,6 @@ def main(
 
 
 if __name__ == "__main__":
+    # Spares the last collection of garbage, which takes a third of a second with these libraries loaded.
+    atexit.register(gc.freeze)
     app(prog_name="python -m mas.run")

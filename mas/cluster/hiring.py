@@ -41,8 +41,9 @@ class Agency:
             yield
             return
         keep_ray_private()
+        pickler = import_module("ray.cloudpickle")
         Thread(target=self._warm_up, daemon=True).start()
-        with sent_by_value(import_module("ray.cloudpickle"), self._designs), ray_session(self._options.address):
+        with sent_by_value(pickler, self._designs), ray_session(self._options.address):
             yield
 
     def _warm_up(self) -> None:

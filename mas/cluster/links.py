@@ -96,9 +96,10 @@ class SocketLinks:
         try:
             if peer in self._sending:
                 self._sending.pop(peer).result()
-            sent = 0
-            with suppress(BlockingIOError):
+            try:
                 sent = self._sockets[peer].send(framed, socket.MSG_DONTWAIT)
+            except BlockingIOError:
+                sent = 0
             # Waiting here for room in the buffer could wait for ever, on a peer that is sending too.
             if sent < len(framed):
                 self._sending[peer] = self._sender.submit(self._sockets[peer].sendall, memoryview(framed)[sent:])

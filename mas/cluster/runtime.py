@@ -6,6 +6,7 @@ import secrets
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -64,6 +65,23 @@ def bare_nodes() -> Iterator[None]:
 
 
 @contextmanager
+def _prompt_start() -> Iterator[None]:
+    """Ray looks only once a second whether its node is up."""
+    from ray._private.node import Node
+
+    start = Node.start_ray_processes
+
+    def start_and_watch(node: Any) -> None:
+        start(node)
+        deadline = time.monotonic() + 10
+        while not node.get_gcs_client().get_all_node_info() and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+    with patch.object(Node, "start_ray_processes", start_and_watch):
+        yield
+
+
+@contextmanager
 def _joined(address: str) -> Iterator[None]:
     from mas.cluster.joining import knock
 
@@ -90,7 +108,7 @@ def _embedded() -> Iterator[None]:
             stack.callback(AuthenticationTokenLoader.instance().reset_cache)
             stack.callback(os.environ.pop, "RAY_AUTH_TOKEN", None)
         stack.callback(ray.shutdown)
-        with bare_nodes(), _signals_held():
+        with bare_nodes(), _prompt_start(), _signals_held():
             # A bare init would join whichever cluster was last started on this machine. And Ray would give the actors
             # so low a priority that any other busy program took their cores.
             _init("local", include_dashboard=False, _system_config={"worker_niceness": 0})

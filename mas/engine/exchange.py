@@ -87,15 +87,17 @@ class Exchange:
     def _border_swap(self, array: np.ndarray, are_bits: bool = False) -> Callable[[], None]:
         """A function that brings the ghosts' entries of a per-cell array up to date."""
         by_seat, links = array.reshape(len(self.part.degrees), -1), self.links
-        borders = [(peer, shown, by_seat[ghosts].reshape(-1)) for peer, shown, ghosts in self.part.borders]
+        borders = [(peer, shown, by_seat[ghosts].data.cast("B")) for peer, shown, ghosts in self.part.borders]
 
         def swap() -> None:
             for peer, shown, _ in borders:
-                own = by_seat[shown] if isinstance(shown, slice) else by_seat.take(shown, axis=0)
+                own = by_seat[shown] if type(shown) is slice else by_seat.take(shown, axis=0)
                 links.send(peer, (np.packbits(own) if are_bits and own.size >= PACKED_CELLS else own).tobytes())
             for peer, _, ghosts in borders:
-                theirs = np.frombuffer(links.receive(peer), ghosts.dtype)
-                ghosts[:] = np.unpackbits(theirs, count=len(ghosts)) if len(theirs) < len(ghosts) else theirs
+                theirs: Any = links.receive(peer)
+                if len(theirs) < len(ghosts):
+                    theirs = np.unpackbits(np.frombuffer(theirs, np.uint8), count=len(ghosts))
+                ghosts[:] = theirs
 
         return swap
 

@@ -1,5 +1,6 @@
 """How a command ends: 0 done, 1 failed, 2 bad input, 130 interrupted."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,10 @@ def exit_statuses() -> Iterator[None]:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. What is left unwritten would fail again at the exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (BadInput, RunFailed, OSError) as error:
         print(error, *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
         sys.exit(2 if isinstance(error, BadInput) else 1)
