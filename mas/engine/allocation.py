@@ -89,7 +89,8 @@ def _graph(batch: Batch, part: Part) -> Contents:
     if batch.design.schedule == "async":
         contents |= {"ends": ends, "own_ends": grouped, "played": len(ends) * batch.lanes}
         if not batch.design.abreast:
-            return contents | async_memory(part, lane_keys(batch))
+            traced_edges = grouped[offsets[:-1][np.isin(part.seats, batch.traced, kind="table")]] // 2
+            return contents | async_memory(part, lane_keys(batch), traced_edges)
         contents["fixtures"], grouped = fixtures(part), grouped.copy()
     neighbours = ends[np.bitwise_xor(grouped, 1, out=grouped)]
     if batch.design.schedule == "random_sequential":
@@ -121,6 +122,7 @@ def _workspace(batch: Batch, part: Part) -> Contents:
         "flag_ticks": len(FLAGS) * TILE,
         "flag_counts": len(FLAGS) * lanes,
         "measuring": 1,
+        "framed_round": 1,
         "recorded": batch.recorded,
         "recorded_before": np.searchsorted(batch.recorded, np.arange(lanes + 1)).astype(np.int32),
         **dict.fromkeys((*AGENT_COUNTS, "agent_payoffs"), cells * bool(len(batch.recorded))),

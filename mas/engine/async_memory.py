@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from mas.engine.buffers import TILE
 from mas.engine.kernels.abreast import ELSEWHERE
 from mas.engine.kernels.asynchronous import WAITING
-from mas.engine.kernels.bills import BILL, BILL_ROWS, ROW
-from mas.engine.kernels.edge_order import BUCKET_ROOM
+from mas.engine.kernels.bills import BILL, BILL_ROWS, ROW, WATCHED
+from mas.engine.kernels.edge_order import MOST_AT_ONCE, PILE_BITS
 from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
@@ -23,7 +24,7 @@ def fixtures(part: Part) -> np.ndarray:
     return known
 
 
-def async_memory(part: Part, keys: np.ndarray) -> dict[str, Any]:
+def async_memory(part: Part, keys: np.ndarray, traced_edges: np.ndarray) -> dict[str, Any]:
     """Fields of `BlockMemory`, from the lanes' keys. For an array, a number stands for that many zeros."""
     edges, (patches, first_held) = len(part.edges), _patches(part)
     first_held[len(part.seats) :] = WAITING
@@ -38,9 +39,13 @@ def async_memory(part: Part, keys: np.ndarray) -> dict[str, Any]:
         "held_seats": held_seats,
         "first_held": first_held,
         "held": held_seats,
-        "order": edges + BILL,
+        "carried": edges + TILE,
+        "dealt": edges,
+        "pile_ends": 1 << PILE_BITS,
+        "order": edges + 2 * BILL,
         "spare": 2 * edges + 2,
-        "buckets": BUCKET_ROOM,
+        "buckets": min(2 * edges, MOST_AT_ONCE),
+        "watched": np.isin(np.arange(WATCHED), traced_edges % WATCHED).astype(np.uint8),
         "bill": BILL_ROWS * ROW,
     }
 

@@ -46,6 +46,7 @@ class Block:
         times, first = self.batch.timetable, self.round + 1
         every = times.trace_every if len(self.batch.recorded) else times.rounds + 1
         self.memory.measuring[0] = first >= times.first_measured
+        self.memory.framed_round[0] = last * (self.batch.framed is not None and last in times.frames)
         while self.round < last:
             stop = min(last, (self.round // every + 1) * every)
             if self._exchange:

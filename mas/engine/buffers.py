@@ -151,6 +151,12 @@ class BlockMemory:
     held_seats: int
     first_held: Shorts
     held: Shorts
+    carried: Words
+    dealt: Words
+    pile_ends: Ints
+    framed_round: Longs
+    watched: Bytes
+    """Whether a trace reads any edge with this remainder."""
     order: Longs
     spare: Longs
     buckets: Ints

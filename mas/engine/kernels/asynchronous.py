@@ -10,7 +10,7 @@ from mas.engine.hints import apart
 from mas.engine.kernels.async_records import recording_games
 from mas.engine.kernels.bills import BILL, performing, put_on_bill
 from mas.engine.kernels.counting import raise_flags
-from mas.engine.kernels.edge_order import EDGE_MASK, order_edges
+from mas.engine.kernels.edge_order import EDGE_MASK, deal_edges, sort_pile
 from mas.engine.kernels.pairwise import Lot, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.preferences import counting_preferences, leaning_span
@@ -33,9 +33,8 @@ def _closing(role: Role) -> SpanKernel:
 
 
 @apart
-def _hold_back(block: BlockMemory, item: int, patch: int, lanes: range, carried: int) -> int:
+def _hold_back(block: BlockMemory, edge: int, patch: int, lanes: range, carried: int) -> int:
     """Carries a game over to the next patch, if an earlier one of its players may lie there, or else queues it."""
-    edge = item & EDGE_MASK
     low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
     must_carry = max(block.held[low] & ~WAITING, block.held[high] & ~WAITING) > patch
     for end in range(2 * edge, 2 * edge + 2):
@@ -47,7 +46,7 @@ def _hold_back(block: BlockMemory, item: int, patch: int, lanes: range, carried:
         elif seat < block.seats:  # A ghost's games are put in order by its own block.
             block.held[seat] = max(block.held[seat], block.held[seat] & WAITING | patch + 1)
     if must_carry:
-        block.order[carried] = item
+        block.carried[carried] = edge
     return carried + must_carry
 
 
@@ -55,20 +54,24 @@ def async_round(design: Design) -> Round:
     perform, drain, record = performing(design), draining(design), recording_games(design)
     close, resume = over_spans(list(map(_closing, design.roles))), resuming(drain)
 
-    def play_patch(block: BlockMemory, patch: int, items: int, lanes: range, round_: int, lot: Lot) -> int:
+    def play_patch(block: BlockMemory, patch: int, piles: int, lanes: range, round_: int, lot: Lot) -> int:
         """Returns how many games it carries over to the next patch."""
-        carried = 0
-        for start in range(0, items, BILL):
-            games, stop = 0, min(start + BILL, items)
-            for index in range(start, stop):
-                item = block.order[index]
-                low, high = block.ends[2 * (item & EDGE_MASK)], block.ends[2 * (item & EDGE_MASK) + 1]
-                if block.held_seats and max(block.held[low], block.held[high]) > patch:
-                    carried = _hold_back(block, item, patch, lanes, carried)
-                else:
-                    put_on_bill(block, games, item, low, high)
-                    games += 1
-            perform(block, games, stop, lanes, round_, lot)
+        carried, first = 0, 0
+        for pile in range(piles):
+            last = block.pile_ends[pile]
+            sort_pile(block, first, last, piles, lot)
+            for start in range(0, last - first, BILL):
+                games = 0
+                for index in range(start, min(start + BILL, last - first)):
+                    item, edge = block.order[index], block.order[index] & EDGE_MASK
+                    low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
+                    if block.held_seats and max(block.held[low], block.held[high]) > patch:
+                        carried = _hold_back(block, edge, patch, lanes, carried)
+                    else:
+                        put_on_bill(block, games, item, low, high)
+                        games += 1
+                perform(block, games, start + BILL, lanes, round_, lot)
+            first = last
         return carried
 
     @apart
@@ -79,8 +82,7 @@ def async_round(design: Design) -> Round:
             block.held[seat] = block.first_held[seat]
         for patch in range(block.patches):
             edges = range(block.edges * patch // block.patches, block.edges * (patch + 1) // block.patches)
-            order_edges(block, carried, edges, lot.first, lot.second)
-            carried = play_patch(block, patch, carried + len(edges), lanes, round_, lot)
+            carried = play_patch(block, patch, deal_edges(block, carried, edges, lot), lanes, round_, lot)
         for cut in range(block.link_starts[block.link_count]):
             end = block.cut_ends[cut]
             for lane in lanes:

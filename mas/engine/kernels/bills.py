@@ -20,6 +20,7 @@ AHEAD = 16
 # The rows of `block.bill`. From SEAT on, each is one for the low end and one for the high.
 RANK, EDGE, SEAT, BITS, CELL, LOT, ACTION, BILL_ROWS = 0, 1, *range(2, 14, 2)
 ROW = BILL + AHEAD
+WATCHED = 4096
 
 BillKernel = Callable[[BlockMemory, CohortMemory, int, int, int], None]
 """Takes the number of games, the lane and a side."""
@@ -82,7 +83,6 @@ def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot],
         for game in range(games):
             if block.is_large:
                 prefetch(block.ends, 2 * (block.order[upcoming + game] & EDGE_MASK))
-                prefetch(block.played, 2 * bill[EDGE * ROW + game] * block.lanes)
                 for side in range(2):
                     prefetch(block.values, bill[(CELL + side) * ROW + game + AHEAD] * entries)
             first, second = cohort_of(block, bill[SEAT * ROW + game]), cohort_of(block, bill[(SEAT + 1) * ROW + game])
@@ -96,6 +96,16 @@ def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot],
         block.marks[lane] |= union
 
     return play
+
+
+def _note_played(block: BlockMemory, games: int, lane: int, round_: int) -> None:
+    """Outside the measured rounds and the frames, only the traces need any."""
+    needs_all = block.measuring[0] or round_ == block.framed_round[0]
+    for game in range(games):
+        edge = block.bill[EDGE * ROW + game]
+        if needs_all or block.watched[edge % WATCHED]:
+            for side in range(2):
+                block.played[(2 * edge + side) * block.lanes + lane] = block.bill[(ACTION + side) * ROW + game]
 
 
 def performing(design: Design) -> Callable[[BlockMemory, int, int, range, int, Lot], None]:
@@ -116,9 +126,7 @@ def performing(design: Design) -> Callable[[BlockMemory, int, int, range, int, L
             for index in range(block.cohort_count if counts_afterwards else 0):
                 for side in range(2):
                     count_bill(block, block.cohorts[index], games, lane, side)
-            for game in range(games * len(recorded_in(block, lane, lane + 1))):
-                place = 2 * bill[EDGE * ROW + game] * block.lanes + lane
-                block.played[place] = bill[ACTION * ROW + game]
-                block.played[place + block.lanes] = bill[(ACTION + 1) * ROW + game]
+            if len(recorded_in(block, lane, lane + 1)):
+                _note_played(block, games, lane, round_)
 
     return perform

@@ -1,57 +1,83 @@
 """The order of a round's games under async: ascending `rank`, which any block can work out for its own edges."""
 
 from mas.engine.buffers import TILE, BlockMemory
-from mas.engine.draws import WORD, rank
+from mas.engine.draws import rank
 from mas.engine.hints import apart
+from mas.engine.kernels.pairwise import Lot
 
 FEW_EDGES = 16
-BUCKET_BITS = 11
-BUCKETS = 1 << BUCKET_BITS
 FINE_BITS = 17
 MOST_AT_ONCE = 1 << FINE_BITS
-BUCKET_EDGES = 4096
-BUCKET_ROOM = BUCKETS + (1 << FINE_BITS)
+"""More edges are first dealt into piles that fit the cache."""
+PILE_EDGES, PILE_BITS = 16_384, 11
 EDGE_BITS = 31
 EDGE_MASK = (1 << EDGE_BITS) - 1
 
 
+def _rank_some(block: BlockMemory, edges: memoryview, start: int, stop: int, lot: Lot) -> range:
+    """Fills `block.lots` with as many ranks as fit."""
+    some = range(min(TILE, stop - start))
+    for index in some:
+        edge = edges[start + index]
+        block.lots[index] = block.edge_numbers[edge] if block.link_count else edge
+    for index in some:
+        block.lots[index] = rank(block.lots[index], lot.first, lot.second)
+    return some
+
+
+def _to_starts(counts: memoryview, length: int) -> None:
+    place = 0
+    for index in range(length):
+        counts[index], place = place, place + counts[index]
+
+
 @apart
-def order_edges(block: BlockMemory, carried: int, new_edges: range, first: int, second: int) -> None:
-    """Adds `rank << EDGE_BITS | edge` for some edges to the `carried` items of `block.order`, and sorts them all."""
-    edges, bits = carried + len(new_edges), 0
-    # Many items are first dealt into buckets that fit the cache.
-    while edges > MOST_AT_ONCE and edges >> bits > BUCKET_EDGES and bits < BUCKET_BITS:
+def deal_edges(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> int:
+    """Deals `block.carried` and some more into `block.dealt`, in piles of ascending rank. Returns how many piles."""
+    edges, bits, ends = carried + len(new_edges), 0, block.pile_ends
+    if edges <= MOST_AT_ONCE:
+        for index in range(carried):
+            block.dealt[index] = block.carried[index]
+        for index in range(len(new_edges)):
+            block.dealt[carried + index] = new_edges.start + index
+        ends[0] = edges
+        return 1
+    while edges >> bits > PILE_EDGES and bits < PILE_BITS:
         bits += 1
-    if bits:
-        _add_items(block, block.order, carried, new_edges, first, second)
-        _distribute(block, block.order, block.spare, 0, edges, 63 - bits, bits, 0)
-    else:
-        _add_items(block, block.spare, carried, new_edges, first, second)
-        block.buckets[0] = edges
-    if edges <= FEW_EDGES:
-        _sort_few(block, edges)
+    for pile in range(1 << bits):
+        ends[pile] = 0
+    for places in (False, True):
+        # The new edges are listed a few at a time, behind the carried ones.
+        for start in range(0, edges, TILE):
+            source = min(start, carried)
+            for index in range(max(carried - start, 0), min(TILE, edges - start)):
+                block.carried[source + index] = new_edges.start + start + index - carried
+            for index in _rank_some(block, block.carried, source, source + edges - start, lot):
+                pile = block.lots[index] >> 32 - bits
+                if places:
+                    block.dealt[ends[pile]] = block.carried[source + index]
+                ends[pile] += 1
+        if not places:
+            _to_starts(ends, 1 << bits)
+    return 1 << bits
+
+
+@apart
+def sort_pile(block: BlockMemory, first: int, last: int, piles: int, lot: Lot) -> None:
+    """Fills `block.order` with `rank << EDGE_BITS | edge` for one pile of `block.dealt`, ascending."""
+    count, bits, shift = last - first, 0, 63
+    for start in range(first, last, TILE):
+        for index in _rank_some(block, block.dealt, start, last, lot):
+            block.spare[start - first + index] = block.lots[index] << EDGE_BITS | block.dealt[start + index]
+    if count <= FEW_EDGES:
+        _sort_few(block, count)
         return
-    start = 0
-    for bucket in range(1 << bits):
-        stop, fine_bits = block.buckets[bucket], 0
-        while (stop - start) >> fine_bits and fine_bits < FINE_BITS:
-            fine_bits += 1
-        _distribute(block, block.spare, block.order, start, stop, 63 - bits - fine_bits, fine_bits, BUCKETS)
-        if stop > start:
-            _finish(block, start, stop)
-        start = stop
-
-
-def _add_items(block: BlockMemory, target: memoryview, carried: int, edges: range, first: int, second: int) -> None:
-    for index in range(carried):
-        target[index] = block.order[index]
-    for start in range(0, len(edges), TILE):
-        count, edge = min(TILE, len(edges) - start), edges.start + start
-        # A loop of its own, because a vector holds twice as many ranks as items.
-        for index in range(count):
-            block.lots[index] = rank(block.edge_numbers[edge + index], first, second)
-        for index in range(count):
-            target[carried + start + index] = block.lots[index] << EDGE_BITS | edge + index
+    while count >> bits and bits < FINE_BITS:
+        bits += 1
+    while 1 << 63 - shift < piles:
+        shift -= 1
+    _distribute(block, count, shift - bits, 1 << bits)
+    _finish(block, count)
 
 
 def _sort_few(block: BlockMemory, count: int) -> None:
@@ -63,35 +89,29 @@ def _sort_few(block: BlockMemory, count: int) -> None:
         block.order[place] = item
 
 
-def _distribute(
-    block: BlockMemory, source: memoryview, target: memoryview, start: int, stop: int, shift: int, bits: int, base: int
-) -> None:
-    """A counting sort on some bits of the items. It leaves the end of each bucket in `block.buckets`, from `base`."""
-    mask = (1 << bits) - 1 & WORD
-    for bucket in range(mask + 1):
-        block.buckets[base + bucket] = 0
-    for index in range(start, stop):
-        block.buckets[base + (source[index] >> shift & mask)] += 1
-    place = start
-    for bucket in range(mask + 1):
-        block.buckets[base + bucket], place = place, place + block.buckets[base + bucket]
-    for index in range(start, stop):
-        item = source[index]
-        bucket = base + (item >> shift & mask)
-        target[block.buckets[bucket]] = item
+def _distribute(block: BlockMemory, count: int, shift: int, buckets: int) -> None:
+    """A counting sort on some bits of the items."""
+    for bucket in range(buckets):
+        block.buckets[bucket] = 0
+    for index in range(count):
+        block.buckets[block.spare[index] >> shift & buckets - 1] += 1
+    _to_starts(block.buckets, buckets)
+    for index in range(count):
+        bucket = block.spare[index] >> shift & buckets - 1
+        block.order[block.buckets[bucket]] = block.spare[index]
         block.buckets[bucket] += 1
 
 
-def _finish(block: BlockMemory, start: int, stop: int) -> None:
+def _finish(block: BlockMemory, count: int) -> None:
     """An insertion sort, for items that are nearly in order."""
     # Most disorder is between neighbours, and one pass without branches mends that.
-    largest = block.order[start]
-    for index in range(start + 1, stop):
+    largest = block.order[0]
+    for index in range(1, count):
         block.order[index - 1], largest = min(largest, block.order[index]), max(largest, block.order[index])
-    block.order[stop - 1] = largest
-    for index in range(start + 1, stop):
+    block.order[count - 1] = largest
+    for index in range(1, count):
         item, place = block.order[index], index
-        while place > start and block.order[place - 1] > item:
+        while place > 0 and block.order[place - 1] > item:
             block.order[place] = block.order[place - 1]
             place -= 1
         block.order[place] = item
