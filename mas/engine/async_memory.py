@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import TILE
 from mas.engine.kernels.abreast import ELSEWHERE
 from mas.engine.kernels.asynchronous import WAITING
-from mas.engine.kernels.bills import BILL, BILL_ROWS, ROW, WATCHED
-from mas.engine.kernels.edge_order import MOST_AT_ONCE, PILE_BITS
+from mas.engine.kernels.bills import BILL_ROWS, ROW, WATCHED
+from mas.engine.kernels.edge_order import CARD, MOST_AT_ONCE, PILE_BITS
 from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
-PATCH_EDGES = 50_000
+PATCH_EDGES = 30_000
+CARRIED_SHARE = 0.025
+"""A game that is carried on costs as much again, so patches grow until only about this share are."""
 CACHED_CELLS = 30_000
 """Beyond this many, memory is worth fetching ahead."""
 
@@ -39,10 +40,10 @@ def async_memory(part: Part, keys: np.ndarray, traced_edges: np.ndarray) -> dict
         "held_seats": held_seats,
         "first_held": first_held,
         "held": held_seats,
-        "carried": edges + TILE,
-        "dealt": edges,
+        "carried": edges,
+        "dealt": CARD * edges,
         "pile_ends": 1 << PILE_BITS,
-        "order": edges + 2 * BILL,
+        "order": edges,
         "spare": 2 * edges + 2,
         "buckets": min(2 * edges, MOST_AT_ONCE),
         "watched": np.isin(np.arange(WATCHED), traced_edges % WATCHED).astype(np.uint8),
@@ -52,16 +53,21 @@ def async_memory(part: Part, keys: np.ndarray, traced_edges: np.ndarray) -> dict
 
 def _patches(part: Part) -> tuple[int, np.ndarray]:
     """Even runs of the edges, as short as they can be without carrying many games on; and each seat's last one."""
-    edges, last_patch = len(part.edges), np.zeros(len(part.degrees), np.uint16)
-    for patches in (min(edges // PATCH_EDGES, WAITING) // fewer for fewer in (1, 8)):
-        if patches > 1:
-            runs = list(enumerate(np.split(part.edges, edges * np.arange(1, patches) // patches)))
-            for patch, ends in runs:
-                last_patch[ends] = patch
-            last_patch[len(part.seats) :] = 0
-            if sum((np.maximum(*last_patch[ends].T) - patch).sum(dtype=int) for patch, ends in runs) < edges // 8:
-                return patches, last_patch
-    return 1, np.zeros_like(last_patch)
+    patches = min(len(part.edges) // PATCH_EDGES, WAITING)
+    if patches > 1:
+        last_patch, runs = _last_patches(part, patches)
+        carried = sum((np.maximum(*last_patch[ends].T) - patch).sum(dtype=int) for patch, ends in enumerate(runs))
+        patches = min(patches, int(patches * CARRIED_SHARE * len(part.edges) / max(carried, 1)))
+    return (patches, _last_patches(part, patches)[0]) if patches > 1 else (1, np.zeros(len(part.degrees), np.uint16))
+
+
+def _last_patches(part: Part, patches: int) -> tuple[np.ndarray, list[np.ndarray]]:
+    last_patch = np.zeros(len(part.degrees), np.uint16)
+    runs = np.split(part.edges, len(part.edges) * np.arange(1, patches) // patches)
+    for patch, ends in enumerate(runs):
+        last_patch[ends] = patch
+    last_patch[len(part.seats) :] = 0
+    return last_patch, runs
 
 
 def _queues(part: Part, lanes: int) -> dict[str, Any]:

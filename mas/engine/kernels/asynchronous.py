@@ -10,7 +10,7 @@ from mas.engine.hints import apart
 from mas.engine.kernels.async_records import recording_games
 from mas.engine.kernels.bills import BILL, performing, put_on_bill
 from mas.engine.kernels.counting import raise_flags
-from mas.engine.kernels.edge_order import EDGE_MASK, deal_edges, sort_pile
+from mas.engine.kernels.edge_order import CARD, CARD_BITS, CARD_MASK, deal_edges, sort_pile
 from mas.engine.kernels.pairwise import Lot, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.preferences import counting_preferences, leaning_span
@@ -63,14 +63,14 @@ def async_round(design: Design) -> Round:
             for start in range(0, last - first, BILL):
                 games = 0
                 for index in range(start, min(start + BILL, last - first)):
-                    item, edge = block.order[index], block.order[index] & EDGE_MASK
-                    low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
+                    card = CARD * (block.order[index] & CARD_MASK)
+                    edge, low, high = block.dealt[card], block.dealt[card + 1], block.dealt[card + 2]
                     if block.held_seats and max(block.held[low], block.held[high]) > patch:
                         carried = _hold_back(block, edge, patch, lanes, carried)
                     else:
-                        put_on_bill(block, games, item, low, high)
+                        put_on_bill(block, games, block.order[index] >> CARD_BITS, edge, low, high)
                         games += 1
-                perform(block, games, start + BILL, lanes, round_, lot)
+                perform(block, games, lanes, round_, lot)
             first = last
         return carried
 

@@ -9,7 +9,6 @@ from mas.engine.design import Design, Role
 from mas.engine.hints import apart, only_if, prefetch
 from mas.engine.kernels.counting import outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
-from mas.engine.kernels.edge_order import EDGE_BITS, EDGE_MASK
 from mas.engine.kernels.pairwise import Lot, choice_bits, choosing_end, counting_end, learning_end
 from mas.engine.kernels.spans import by_role, cohort_finder
 
@@ -26,8 +25,8 @@ BillKernel = Callable[[BlockMemory, CohortMemory, int, int, int], None]
 """Takes the number of games, the lane and a side."""
 
 
-def put_on_bill(block: BlockMemory, game: int, item: int, low: int, high: int) -> None:
-    block.bill[RANK * ROW + game], block.bill[EDGE * ROW + game] = item >> EDGE_BITS, item & EDGE_MASK
+def put_on_bill(block: BlockMemory, game: int, edge_rank: int, edge: int, low: int, high: int) -> None:
+    block.bill[RANK * ROW + game], block.bill[EDGE * ROW + game] = edge_rank, edge
     block.bill[SEAT * ROW + game], block.bill[(SEAT + 1) * ROW + game] = low, high
 
 
@@ -72,17 +71,16 @@ def _counting_bill(design: Design) -> BillKernel:
     return count_bill
 
 
-def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, int, Lot], None]:
+def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, Lot], None]:
     roles, cohort_of, entries = design.roles, cohort_finder(design), max(role.table_entries for role in design.roles)
     choose = by_role(list(map(choosing_end, roles)))
     learn = by_role(list(map(learning_end if design.actions == 2 else counting_end, roles)))
 
     @apart
-    def play(block: BlockMemory, games: int, upcoming: int, lane: int, round_: int, lot: Lot) -> None:
+    def play(block: BlockMemory, games: int, lane: int, round_: int, lot: Lot) -> None:
         bill, union = block.bill, 0
         for game in range(games):
             if block.is_large:
-                prefetch(block.ends, 2 * (block.order[upcoming + game] & EDGE_MASK))
                 for side in range(2):
                     prefetch(block.values, bill[(CELL + side) * ROW + game + AHEAD] * entries)
             first, second = cohort_of(block, bill[SEAT * ROW + game]), cohort_of(block, bill[(SEAT + 1) * ROW + game])
@@ -108,12 +106,12 @@ def _note_played(block: BlockMemory, games: int, lane: int, round_: int) -> None
                 block.played[(2 * edge + side) * block.lanes + lane] = block.bill[(ACTION + side) * ROW + game]
 
 
-def performing(design: Design) -> Callable[[BlockMemory, int, int, range, int, Lot], None]:
+def performing(design: Design) -> Callable[[BlockMemory, int, range, int, Lot], None]:
     prepare, play = by_role([_preparing(design, role) for role in design.roles]), _playing(design)
     counts_afterwards, count_bill = design.actions == 2, _counting_bill(design)
 
-    def perform(block: BlockMemory, games: int, upcoming: int, lanes: range, round_: int, lot: Lot) -> None:
-        """In lanes that share their draws. `upcoming` is where the next bill's games start in `block.order`."""
+    def perform(block: BlockMemory, games: int, lanes: range, round_: int, lot: Lot) -> None:
+        """In lanes that share their draws."""
         bill = block.bill
         for game in range(games):
             bill[BITS * ROW + game] = choice_bits((bill[RANK * ROW + game], lot.side), round_)
@@ -122,7 +120,7 @@ def performing(design: Design) -> Callable[[BlockMemory, int, int, range, int, L
             for index in range(block.cohort_count):
                 for side in range(2):
                     prepare(block, block.cohorts[index], games, lane, side)
-            play(block, games, upcoming, lane, round_, lot)
+            play(block, games, lane, round_, lot)
             for index in range(block.cohort_count if counts_afterwards else 0):
                 for side in range(2):
                     count_bill(block, block.cohorts[index], games, lane, side)

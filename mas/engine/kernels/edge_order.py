@@ -10,19 +10,23 @@ FINE_BITS = 17
 MOST_AT_ONCE = 1 << FINE_BITS
 """More edges are first dealt into piles that fit the cache."""
 PILE_EDGES, PILE_BITS = 16_384, 11
-EDGE_BITS = 31
-EDGE_MASK = (1 << EDGE_BITS) - 1
+CARD = 3
+"""In `block.dealt`: an edge and its two seats, which would miss the cache if they were looked up later."""
+CARD_BITS = 31
+CARD_MASK = (1 << CARD_BITS) - 1
 
 
-def _rank_some(block: BlockMemory, edges: memoryview, start: int, stop: int, lot: Lot) -> range:
-    """Fills `block.lots` with as many ranks as fit."""
-    some = range(min(TILE, stop - start))
-    for index in some:
-        edge = edges[start + index]
-        block.lots[index] = block.edge_numbers[edge] if block.link_count else edge
-    for index in some:
+def _rank_edges(block: BlockMemory, count: int, lot: Lot) -> None:
+    """Turns the edges in the first row of `block.lots` into ranks in the second."""
+    for index in range(count):
+        block.lots[TILE + index] = block.edge_numbers[block.lots[index]] if block.link_count else block.lots[index]
+    for index in range(TILE, TILE + count):
         block.lots[index] = rank(block.lots[index], lot.first, lot.second)
-    return some
+
+
+def _write_card(block: BlockMemory, card: int, edge: int) -> None:
+    block.dealt[CARD * card] = edge
+    block.dealt[CARD * card + 1], block.dealt[CARD * card + 2] = block.ends[2 * edge], block.ends[2 * edge + 1]
 
 
 def _to_starts(counts: memoryview, length: int) -> None:
@@ -36,10 +40,12 @@ def deal_edges(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> 
     """Deals `block.carried` and some more into `block.dealt`, in piles of ascending rank. Returns how many piles."""
     edges, bits, ends = carried + len(new_edges), 0, block.pile_ends
     if edges <= MOST_AT_ONCE:
-        for index in range(carried):
-            block.dealt[index] = block.carried[index]
-        for index in range(len(new_edges)):
-            block.dealt[carried + index] = new_edges.start + index
+        # A single patch's cards stay as they are.
+        if block.patches > 1 or ends[0] == 0:
+            for card in range(carried):
+                _write_card(block, card, block.carried[card])
+            for index in range(len(new_edges)):
+                _write_card(block, carried + index, new_edges.start + index)
         ends[0] = edges
         return 1
     while edges >> bits > PILE_EDGES and bits < PILE_BITS:
@@ -47,15 +53,17 @@ def deal_edges(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> 
     for pile in range(1 << bits):
         ends[pile] = 0
     for places in (False, True):
-        # The new edges are listed a few at a time, behind the carried ones.
         for start in range(0, edges, TILE):
-            source = min(start, carried)
-            for index in range(max(carried - start, 0), min(TILE, edges - start)):
-                block.carried[source + index] = new_edges.start + start + index - carried
-            for index in _rank_some(block, block.carried, source, source + edges - start, lot):
-                pile = block.lots[index] >> 32 - bits
+            count = min(TILE, edges - start)
+            for index in range(count):
+                block.lots[index] = new_edges.start + start + index - carried
+            for index in range(min(count, carried - start)):
+                block.lots[index] = block.carried[start + index]
+            _rank_edges(block, count, lot)
+            for index in range(count):
+                pile = block.lots[TILE + index] >> 32 - bits
                 if places:
-                    block.dealt[ends[pile]] = block.carried[source + index]
+                    _write_card(block, ends[pile], block.lots[index])
                 ends[pile] += 1
         if not places:
             _to_starts(ends, 1 << bits)
@@ -64,11 +72,15 @@ def deal_edges(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> 
 
 @apart
 def sort_pile(block: BlockMemory, first: int, last: int, piles: int, lot: Lot) -> None:
-    """Fills `block.order` with `rank << EDGE_BITS | edge` for one pile of `block.dealt`, ascending."""
+    """Fills `block.order` with `rank << CARD_BITS | card` for one pile of `block.dealt`, ascending."""
     count, bits, shift = last - first, 0, 63
     for start in range(first, last, TILE):
-        for index in _rank_some(block, block.dealt, start, last, lot):
-            block.spare[start - first + index] = block.lots[index] << EDGE_BITS | block.dealt[start + index]
+        cards = min(TILE, last - start)
+        for index in range(cards):
+            block.lots[index] = block.dealt[CARD * (start + index)]
+        _rank_edges(block, cards, lot)
+        for index in range(cards):
+            block.spare[start - first + index] = block.lots[TILE + index] << CARD_BITS | start + index
     if count <= FEW_EDGES:
         _sort_few(block, count)
         return
