@@ -78,14 +78,16 @@ def auto():
     """What `auto` chooses, beside both of its options."""
     yield "graph", "schedule", "trials", "auto chose", "trials", "shards"
     for topology, schedule, trials, rounds in (
-        ("{kind: lattice, side: 70}", "sync", 1, 40_000),
-        ("{kind: lattice, side: 150}", "sync", 1, 20_000),
-        ("{kind: lattice, side: 300}", "sync", 3, 3000),
-        ("{kind: watts_strogatz, n: 50000, k: 6, p: 0.1}", "sync", 5, 2000),
-        ("{kind: erdos_renyi, n: 300000, mean_degree: 5}", "sync", 1, 1000),
-        ("{kind: lattice, side: 150}", "async", 1, 2000),
-        ("{kind: lattice, side: 500}", "async", 3, 60),
-        ("{kind: random_regular, n: 100000, degree: 4}", "async", 1, 100),
+        ("{kind: lattice, side: 90}", "sync", 1, 40_000),
+        ("{kind: lattice, side: 260, neighbours: 8}", "sync", 1, 10_000),
+        ("{kind: ring, n: 400000, k: 6}", "sync", 3, 1000),
+        ("{kind: watts_strogatz, n: 15000, k: 10, p: 0.3}", "sync", 1, 15_000),
+        ("{kind: barabasi_albert, n: 90000, m: 4}", "sync", 5, 1000),
+        ("{kind: erdos_renyi, n: 3000, mean_degree: 150}", "sync", 1, 8000),
+        ("{kind: lattice, side: 75}", "async", 1, 8000),
+        ("{kind: lattice, side: 170}", "async", 1, 2000),
+        ("{kind: lattice, side: 350}", "async", 5, 100),
+        ("{kind: watts_strogatz, n: 60000, k: 6, p: 0.04}", "async", 1, 500),
     ):
         changes = [f"topology={topology}", f"schedule={schedule}", f"trials={trials}", f"rounds={rounds}", "measure={}"]
         chosen = product("ipd_triangle", *changes, flags=NO_REPORT)

@@ -43,7 +43,7 @@ def assert_reproduces(values, mean, sd, reference_trials, last_digit=0.001):
 
 
 def in_parts(scenario, owners):
-    """Plays a one-point scenario as blocks in threads, joined by real sockets. `owners` gives each agent's block."""
+    """Plays a scenario of one batch as blocks in threads, joined by real sockets. `owners` gives each agent's block."""
     study = Study(scenario)
     rows = np.arange(study.rows)
     batch, seating = study.batch(rows)

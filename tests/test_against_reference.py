@@ -17,9 +17,9 @@ slopes = st.fixed_dictionaries({"start": shares, "end": shares, "over": st.integ
 
 
 @st.composite
-def graphs(draw):
+def graphs(draw, sizes):
     """Any shape, isolated nodes included, with a hub so that every example compiles to the same kernel."""
-    n, seed = draw(st.integers(4, 40)), draw(st.integers(0, 1000))
+    n, seed = draw(st.integers(*sizes)), draw(st.integers(0, 1000))
     shapes = [nx.gnm_random_graph(n, draw(st.integers(0, 3 * n)), seed), nx.cycle_graph(n), nx.star_graph(n - 1)]
     graph = draw(st.sampled_from(shapes))
     graph.add_edges_from([(0, 1), (0, 2), (1, 2)])
@@ -29,36 +29,45 @@ def graphs(draw):
 def groups(exploration, shaping, rates):
     learner = {"kind": st.just("q_learning"), "alpha": rates, "gamma": st.floats(0, 0.99)}
     rate = "epsilon" if exploration == "epsilon_greedy" else "temperature"
+    extremes = st.sampled_from([0.0, 1.0]) if rate == "epsilon" else st.nothing()
     return st.fixed_dictionaries(
         {
             "learner": st.fixed_dictionaries(learner | {"initial": st.tuples(payoffs, payoffs)}),
-            "exploration": st.fixed_dictionaries({"kind": st.just(exploration), rate: rates}),
+            "exploration": st.fixed_dictionaries({"kind": st.just(exploration), rate: rates | extremes}),
             "shaping": st.fixed_dictionaries({"kind": st.just(shaping), "bonus": st.floats(0, 3)}),
         }
     )
 
 
 PLAIN = groups("epsilon_greedy", "mutual_cooperation", shares)
+COOLING = groups("boltzmann", "mutual_cooperation", decays | slopes)
+ANY, SMALL, LARGER = (4, 40), (4, 8), (12, 40)
 DESIGNS = {
-    "sync": ("sync", "sum", PLAIN, PLAIN),
-    "async": ("async", "sum", PLAIN, PLAIN),
-    "sync, mixed": (
-        "sync",
-        "mean",
-        groups("boltzmann", "mutual_cooperation", decays | slopes),
-        groups("epsilon_greedy", "system_cooperation", shares | slopes),
-    ),
-    "async, mixed": ("async", "sum", groups("boltzmann", "mutual_cooperation", decays | slopes), PLAIN),
+    "sync": ("sync", "sum", ANY, PLAIN, PLAIN),
+    "async": ("async", "sum", LARGER, PLAIN, PLAIN),
+    "async, abreast": ("async", "sum", SMALL, PLAIN, PLAIN),
+    "sync, mixed": ("sync", "mean", ANY, COOLING, groups("epsilon_greedy", "system_cooperation", shares | slopes)),
+    "async, mixed": ("async", "sum", LARGER, COOLING, PLAIN),
+    "async, abreast, mixed": ("async", "sum", SMALL, COOLING, PLAIN),
 }
 
 
+def assert_as_the_reference(results, settings, graph, group_of):
+    """In the one recorded trial."""
+    trial, edges = results.q.trial[0], sorted(tuple(sorted(edge)) for edge in graph.edges)
+    metrics, q = reference.simulate(settings, edges, group_of, trial)
+    assert {name: results.trials[name][trial] for name in metrics} == metrics
+    assert {row.agent: [row.q_C, row.q_D] for row in results.q.itertuples()} == q
+
+
 @pytest.mark.parametrize("design", DESIGNS)
-@given(graph=graphs(), data=st.data())
-def test_kernels_equal_the_plain_simulation_however_they_are_cut(design, graph, data):
-    schedule, combination, *strategies = DESIGNS[design]
+@given(data=st.data())
+def test_kernels_equal_the_plain_simulation_however_they_are_cut(design, data):
+    schedule, combination, sizes, *strategies = DESIGNS[design]
+    graph = data.draw(graphs(sizes))
     some, rest = map(data.draw, strategies)
     chosen = {0} | data.draw(st.sets(st.sampled_from(range(2, len(graph))))) if "mixed" in design else {0}
-    trials = data.draw(st.sampled_from([1, 3, 150, 300]))
+    trials = data.draw(st.sampled_from([16, 150, 600] if "abreast" in design else [1, 3, 150, 600]))
     checked = data.draw(st.integers(0, trials - 1))
     settings = {
         "game": {"kind": "two_by_two", **{name: data.draw(payoffs) for name in "RSTP"}},
@@ -71,11 +80,36 @@ def test_kernels_equal_the_plain_simulation_however_they_are_cut(design, graph, 
     scenario = mas.Scenario(topology=graph, trials=trials, record={"trials": [checked]}, **settings)
     results = local(scenario)
 
-    edges = sorted(tuple(sorted(edge)) for edge in graph.edges)
-    group_of = {agent: some if agent in chosen else rest for agent in graph}
-    metrics, q = reference.simulate(settings, edges, group_of, checked)
-    assert {name: results.trials[name][checked] for name in metrics} == metrics
-    assert {row.agent: [row.q_C, row.q_D] for row in results.q.itertuples()} == q
+    assert_as_the_reference(results, settings, graph, {agent: some if agent in chosen else rest for agent in graph})
 
     owners = data.draw(st.lists(st.integers(0, 3), min_size=len(graph), max_size=len(graph)))
     assert_same(in_parts(scenario, owners), results)
+
+
+@pytest.mark.parametrize(
+    ("graph", "schedule", "rounds"),
+    [
+        *((nx.star_graph(degree), "sync", 30) for degree in (15, 16, 255, 256)),
+        (nx.complete_graph(3), "sync", 60_000),
+        (nx.complete_graph(4), "async", 10_000),
+    ],
+    ids=lambda case: str(case).partition("with ")[2] or case,
+)
+def test_neither_bytes_nor_tables_of_rewards_overflow(graph, schedule, rounds):
+    """Nearly all defect, so that counts grow as fast as they can between two collections."""
+    group = {
+        "learner": {"kind": "q_learning", "alpha": 0.01, "gamma": 0.9, "initial": (0.0, 5000.0)},
+        "exploration": {"kind": "epsilon_greedy", "epsilon": 0.002},
+        "shaping": {"kind": "mutual_cooperation", "bonus": 1.9},
+    }
+    game = {"kind": "two_by_two", "R": 3, "S": 0, "T": 5, "P": 1}
+    settings = {
+        "game": game,
+        "schedule": schedule,
+        "payoffs": "sum",
+        "agents": {"all": group},
+        "rounds": rounds,
+        "seed": 1,
+    }
+    results = local(mas.Scenario(topology=graph, trials=20, record={"agents": 0}, **settings))
+    assert_as_the_reference(results, settings, graph, dict.fromkeys(graph, group))

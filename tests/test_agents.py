@@ -123,3 +123,8 @@ def test_equally_well_paid_neighbours_are_copied_equally_often():
     game, path = {"kind": "two_by_two", "R": 1, "S": -5, "T": 1, "P": 0}, {"kind": "path", "n": 3}
     results = play(agents, game, path, rounds=2, trials=400, measure={"from_round": 2})
     assert results.trials["middle.cooperation"].mean() == pytest.approx(0.5, abs=4 * 0.025)
+
+
+def test_under_random_sequential_an_imitator_among_its_like_takes_up_its_action_as_its_strategy():
+    agents = {"all": {"learner": "fermi", "first_action": "D"}}
+    assert (play(agents, schedule="random_sequential", rounds=40).agents.strategy == 1).all()

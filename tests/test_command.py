@@ -1,5 +1,8 @@
 """The command, as a user runs it."""
 
+import subprocess
+import sys
+
 from mas.scenario.loading import find
 
 
@@ -34,6 +37,13 @@ def test_check_prints_the_plan_and_runs_nothing(command, tmp_path):
 
 def test_show_prints_a_scenario_with_its_comments(command):
     assert command("--show", "ipd_triangle").stdout == find("ipd_triangle").read_text(encoding="utf-8")
+
+
+def test_a_reader_that_leaves_early_is_no_error():
+    words = [sys.executable, "-m", "mas.run", "--show", "ipd_triangle"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 def test_list_names_scenarios_kinds_and_parameters(command):

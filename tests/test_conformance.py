@@ -1,6 +1,7 @@
 from itertools import count
 
 import pytest
+from helpers import assert_same, local, triangle
 from tiny import play, uncompiled  # noqa: F401
 
 import mas
@@ -77,3 +78,12 @@ def test_a_rule_with_hidden_state_fails():
 
     with pytest.raises(AssertionError, match="a second run gave other numbers"):
         mas.testing.check(Drifting(), rounds=6, on_ray=False)
+
+
+@pytest.mark.parametrize(("schedule", "nodes", "trials"), [("sync", 40, 11), ("async", 40, 2), ("async", 5, 16)])
+def test_the_kernels_give_the_same_numbers_as_plain_python(monkeypatch, schedule, nodes, trials):
+    topology = {"kind": "barabasi_albert", "n": nodes, "m": 2}
+    scenario = triangle(schedule=schedule, topology=topology, rounds=6, trials=trials)
+    compiled = local(scenario)
+    monkeypatch.setenv("MAS_UNCOMPILED", "1")
+    assert_same(local(scenario), compiled)

@@ -36,7 +36,7 @@ def test_a_trial_is_the_same_whatever_runs_beside_it(schedule):
     alone = local(triangle(schedule=schedule, trials=3)).trials.drop(columns="point")
     among_many = local(triangle(schedule=schedule, trials=700)).trials.drop(columns="point")
     pd.testing.assert_frame_equal(among_many[:3], alone, check_exact=True)
-    for trials in (3, 100):
+    for trials in (3, 64, 600):
         swept = local(
             triangle(schedule=schedule, trials=trials, sweep={BONUS: {"from": 0, "to": 2, "step": 0.1}})
         ).trials
@@ -44,14 +44,39 @@ def test_a_trial_is_the_same_whatever_runs_beside_it(schedule):
         pd.testing.assert_frame_equal(point, among_many[:trials], check_exact=True)
 
 
+@pytest.mark.parametrize("schedule", ["sync", "async"])
+@pytest.mark.parametrize(("topology", "trials"), [("diamond", 200), ({"kind": "ring", "n": 300, "k": 4}, 7)], ids=str)
+def test_points_share_draws_but_not_odds_or_seeds(schedule, topology, trials):
+    sweep = {"seed": [1, 2], "agents.learners.exploration.epsilon": [0.05, 0.2], BONUS: [0.5, 1.0, 1.9]}
+    settings = {"schedule": schedule, "topology": topology, "trials": trials, "rounds": 1400}
+    scenario = triangle(sweep=sweep, **settings)
+    swept = local(scenario)
+    for point in (1, 5, 10):
+        pinned = swept.summary[list(sweep)].iloc[point].to_dict() | {"seed": int(swept.summary.seed[point])}
+        alone = local(triangle(**settings, **pinned))
+        for name in ("trials", "series", "agents"):
+            own = getattr(swept, name).query(f"point == {point}").reset_index(drop=True)
+            expected = getattr(alone, name).drop(columns="point")
+            pd.testing.assert_frame_equal(own[expected.columns], expected, check_exact=True)
+    if schedule == "async":
+        half = len(swept.agents.query("point == 0")) // 2
+        assert_same(in_parts(scenario, [0] * half + [1] * half), swept)
+
+
 @pytest.mark.parametrize(
-    "topology", [{"kind": "lattice", "side": 400}, {"kind": "barabasi_albert", "n": 80_000, "m": 2}]
+    "topology",
+    [
+        {"kind": "lattice", "side": 400},
+        {"kind": "barabasi_albert", "n": 80_000, "m": 2},
+        {"kind": "watts_strogatz", "n": 250_000, "k": 4, "p": 0.02},
+    ],
+    ids=["patches", "piles", "both"],
 )
-def test_patches_and_stages_leave_a_large_async_round_in_order(topology):
-    """Whole, the graph is played in patches or sorted in two passes. Its fifths are too small for either."""
-    scenario = triangle(schedule="async", topology=topology, rounds=3, trials=1)
+def test_patches_and_piles_leave_a_large_async_round_in_order(topology):
+    """Whole, the graph is played in patches or dealt into piles. Its ninths are too small for either."""
+    scenario = triangle(schedule="async", topology=topology, rounds=4, trials=1)
     whole = local(scenario)
-    owners = [agent * 5 // len(whole.agents) for agent in range(len(whole.agents))]
+    owners = [agent * 9 // len(whole.agents) for agent in range(len(whole.agents))]
     assert_same(in_parts(scenario, owners), whole)
 
 

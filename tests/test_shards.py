@@ -59,6 +59,12 @@ def test_shards_on_ray_give_the_local_numbers(cluster, schedule, overrides, acto
     assert_same(mas.simulate(scenario, placement="shards", actors=actors), local(scenario))
 
 
+@pytest.mark.parametrize("shards", [2, 9], ids=["whole shards are shown", "only borders are"])
+def test_actions_that_travel_as_bits_arrive_the_same(shards):
+    scenario = triangle(topology={"kind": "random_regular", "n": 9001, "degree": 2}, rounds=8, trials=41)
+    assert_same(in_parts(scenario, np.arange(9001) % shards), local(scenario))
+
+
 def test_per_agent_refuses_a_large_graph_and_names_shards():
     with pytest.raises(BadInput, match="use shards"):
         mas.simulate(triangle(topology={"kind": "lattice", "side": 100}), placement="per-agent")

@@ -27,12 +27,14 @@ LARGEST_BATCH = 2_000_000
 MAX_LANES = 8064
 PER_AGENT_LIMIT = 256
 PAPER_AGENTS, PAPER_ROUNDS = 8, 100_000
-SEAT_SECONDS, ASYNC_EDGE_SECONDS, EXCHANGE_SECONDS = 3.3e-9, 3e-8, 3e-5
+SEAT_SECONDS, EDGE_SECONDS, ASYNC_EDGE_SECONDS, EXCHANGE_SECONDS = 2.2e-9, 0.8e-9, 1.9e-8, 3e-5
 """Roughly what one lane's round takes."""
-SHARD_SLOWDOWN = 1.2
+ASYNC_EXCHANGES = 4
+"""In a round, where the cut is small."""
+SHARD_SLOWDOWN = 1.35
 """Shards wait for the slowest of them in every round."""
-ASYNC_CUT = 0.03
-"""Under async a cut edge costs as much as a dozen whole ones, so shards gain only below this share."""
+ASYNC_CUT = 0.06
+"""Under async a cut edge holds up later games, so shards gain only below this share, over the mean degree."""
 HUB_DEGREE = 100
 
 
@@ -99,7 +101,7 @@ def _useful_lanes(family: Family) -> int:
 
 
 def _block_bytes(family: Family, lanes: int) -> int:
-    per_edge = 40 + 10 * lanes if family.design.schedule == "async" else 20
+    per_edge = 45 + 10 * lanes if family.design.schedule == "async" else 20
     return lanes * (8 * family.table_entries + 60 * family.seats) + per_edge * family.edges + 24 * family.seats
 
 
@@ -154,9 +156,12 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
     if len(study.points) == 1 and is_small and actors in (None, largest.agents):
         return "per-agent", f"one point with up to {PAPER_AGENTS} agents and {PAPER_ROUNDS:,} rounds"
     is_async = largest.design.schedule == "async"
-    whole = largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.seats * SEAT_SECONDS
-    sharded = SHARD_SLOWDOWN * whole / cores + EXCHANGE_SECONDS
-    if whole <= EXCHANGE_SECONDS:
+    whole = (
+        largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.seats * SEAT_SECONDS + largest.edges * EDGE_SECONDS
+    )
+    exchanges = EXCHANGE_SECONDS * (ASYNC_EXCHANGES if is_async else 1)
+    sharded = SHARD_SLOWDOWN * whole / cores + exchanges
+    if whole <= exchanges:
         return "trials", "the graph is too small to gain from shards"
     if Placement("trials", min(cores, study.rows)).memory(study) > machine.memory:
         return "shards", "a copy of the graph for each core would not fit in memory"
@@ -166,7 +171,7 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
         seating = study.seating(largest.points[0])
         # Hubs rule out a good cut, and partitioning would take seconds to find that out.
         owners = None if largest.max_degree > HUB_DEGREE else partition(seating.graph, cores, *seating.costs)
-        if owners is None or cut_edges(seating.graph, owners) > ASYNC_CUT * largest.edges:
+        if owners is None or cut_edges(seating.graph, owners) > ASYNC_CUT * largest.seats / 2:
             return (
                 "trials",
                 "under async, shards of this graph would spend more time waiting for each other than they save",

@@ -7,7 +7,7 @@ import numpy as np
 from mas.engine.kernels.abreast import ELSEWHERE
 from mas.engine.kernels.asynchronous import WAITING
 from mas.engine.kernels.bills import BILL_ROWS, ROW, WATCHED
-from mas.engine.kernels.edge_order import CARD, MOST_AT_ONCE, PILE_BITS
+from mas.engine.kernels.edge_order import CARD, ONE_PILE, PILE_BITS
 from mas.engine.kernels.waiting import NOBODY
 from mas.engine.parts import Part
 
@@ -40,12 +40,13 @@ def async_memory(part: Part, keys: np.ndarray, traced_edges: np.ndarray) -> dict
         "held_seats": held_seats,
         "first_held": first_held,
         "held": held_seats,
+        # One pile could hold all edges, but pages that stay untouched cost nothing.
         "carried": edges,
-        "dealt": CARD * edges,
+        "cards": CARD * edges,
         "pile_ends": 1 << PILE_BITS,
         "order": edges,
-        "spare": 2 * edges + 2,
-        "buckets": min(2 * edges, MOST_AT_ONCE),
+        "unsorted": edges,
+        "buckets": min(2 * edges, ONE_PILE),
         "watched": np.isin(np.arange(WATCHED), traced_edges % WATCHED).astype(np.uint8),
         "bill": BILL_ROWS * ROW,
     }
@@ -83,6 +84,7 @@ def _queues(part: Part, lanes: int) -> dict[str, Any]:
     link_of[ghost_ends >> 1], cut_of[ghost_ends >> 1] = links, np.arange(len(links)) - link_starts[links]
     return {
         "first_waiting": np.full(len(part.degrees) * lanes, NOBODY, np.int32),
+        "woken": 2 * edges + 2,
         "last_waiting": seats * lanes,
         "next_waiting": 2 * edges * lanes,
         "link_count": len(part.borders),

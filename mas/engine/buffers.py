@@ -147,25 +147,26 @@ class BlockMemory:
     """For each place in `neighbours`, the seat's end of that edge."""
     edge_numbers: Words
     played: Bytes
+    framed_round: Longs
+    watched: Bytes
+    """Whether a trace reads any edge with this remainder."""
     patches: int
     held_seats: int
     first_held: Shorts
     held: Shorts
     carried: Words
-    dealt: Words
+    cards: Words
     pile_ends: Ints
-    framed_round: Longs
-    watched: Bytes
-    """Whether a trace reads any edge with this remainder."""
-    order: Longs
-    spare: Longs
+    unsorted: Longs
     buckets: Ints
-    values: Floats
-    """All cohorts' values, one after another."""
-    is_large: int
+    order: Longs
     period: int
     """Lanes this far apart have the same key."""
     bill: Words
+    is_large: int
+    values: Floats
+    """All cohorts' values, one after another."""
+    woken: Ints
     first_waiting: Ints
     last_waiting: Ints
     next_waiting: Ints

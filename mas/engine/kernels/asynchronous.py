@@ -10,7 +10,7 @@ from mas.engine.hints import apart
 from mas.engine.kernels.async_records import recording_games
 from mas.engine.kernels.bills import BILL, performing, put_on_bill
 from mas.engine.kernels.counting import raise_flags
-from mas.engine.kernels.edge_order import CARD, CARD_BITS, CARD_MASK, deal_edges, sort_pile
+from mas.engine.kernels.edge_order import CARD, CARD_BITS, CARD_MASK, deal_cards, sort_pile
 from mas.engine.kernels.pairwise import Lot, lot_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.preferences import counting_preferences, leaning_span
@@ -50,28 +50,35 @@ def _hold_back(block: BlockMemory, edge: int, patch: int, lanes: range, carried:
     return carried + must_carry
 
 
+def _bill_games(block: BlockMemory, places: range, patch: int, lanes: range, carried: int) -> tuple[int, int]:
+    """From some places of `block.order`. Returns how many are on the bill, and how many are carried by now."""
+    games = 0
+    for place in places:
+        card = CARD * (block.order[place] & CARD_MASK)
+        edge, low, high = block.cards[card], block.cards[card + 1], block.cards[card + 2]
+        if block.held_seats and max(block.held[low], block.held[high]) > patch:
+            carried = _hold_back(block, edge, patch, lanes, carried)
+        else:
+            put_on_bill(block, games, block.order[place] >> CARD_BITS, edge, low, high)
+            games += 1
+    return games, carried
+
+
 def async_round(design: Design) -> Round:
     perform, drain, record = performing(design), draining(design), recording_games(design)
     close, resume = over_spans(list(map(_closing, design.roles))), resuming(drain)
 
-    def play_patch(block: BlockMemory, patch: int, piles: int, lanes: range, round_: int, lot: Lot) -> int:
-        """Returns how many games it carries over to the next patch."""
-        carried, first = 0, 0
-        for pile in range(piles):
-            last = block.pile_ends[pile]
-            sort_pile(block, first, last, piles, lot)
-            for start in range(0, last - first, BILL):
-                games = 0
-                for index in range(start, min(start + BILL, last - first)):
-                    card = CARD * (block.order[index] & CARD_MASK)
-                    edge, low, high = block.dealt[card], block.dealt[card + 1], block.dealt[card + 2]
-                    if block.held_seats and max(block.held[low], block.held[high]) > patch:
-                        carried = _hold_back(block, edge, patch, lanes, carried)
-                    else:
-                        put_on_bill(block, games, block.order[index] >> CARD_BITS, edge, low, high)
-                        games += 1
+    def play_patch(block: BlockMemory, patch: int, carried: int, lanes: range, round_: int, lot: Lot) -> int:
+        """Takes and returns how many games are carried over from one patch to the next."""
+        edges = range(block.edges * patch // block.patches, block.edges * (patch + 1) // block.patches)
+        pile_bits, carried, first = deal_cards(block, carried, edges, lot), 0, 0
+        for pile in range(1 << pile_bits):
+            cards = block.pile_ends[pile] - first
+            sort_pile(block, first, first + cards, pile_bits, lot)
+            for start in range(0, cards, BILL):
+                games, carried = _bill_games(block, range(start, min(start + BILL, cards)), patch, lanes, carried)
                 perform(block, games, lanes, round_, lot)
-            first = last
+            first += cards
         return carried
 
     @apart
@@ -81,8 +88,7 @@ def async_round(design: Design) -> Round:
         for seat in range(block.held_seats):
             block.held[seat] = block.first_held[seat]
         for patch in range(block.patches):
-            edges = range(block.edges * patch // block.patches, block.edges * (patch + 1) // block.patches)
-            carried = play_patch(block, patch, deal_edges(block, carried, edges, lot), lanes, round_, lot)
+            carried = play_patch(block, patch, carried, lanes, round_, lot)
         for cut in range(block.link_starts[block.link_count]):
             end = block.cut_ends[cut]
             for lane in lanes:

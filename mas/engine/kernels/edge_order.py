@@ -1,17 +1,19 @@
-"""The order of a round's games under async: ascending `rank`, which any block can work out for its own edges."""
+"""The order of a round's games under async: ascending `rank`, which any block can work out for its own edges.
+
+An edge is sorted as a card that also holds its two seats, which would miss the cache if they were looked up later.
+Many cards are first dealt into piles, by the highest bits of their ranks, and each pile is sorted as it is played.
+"""
 
 from mas.engine.buffers import TILE, BlockMemory
 from mas.engine.draws import rank
 from mas.engine.hints import apart
 from mas.engine.kernels.pairwise import Lot
 
-FEW_EDGES = 16
-FINE_BITS = 17
-MOST_AT_ONCE = 1 << FINE_BITS
-"""More edges are first dealt into piles that fit the cache."""
-PILE_EDGES, PILE_BITS = 16_384, 11
+FEW_CARDS = 16
+BUCKET_BITS = 17
+ONE_PILE = 1 << BUCKET_BITS
+PILE_CARDS, PILE_BITS = 16_384, 11
 CARD = 3
-"""In `block.dealt`: an edge and its two seats, which would miss the cache if they were looked up later."""
 CARD_BITS = 31
 CARD_MASK = (1 << CARD_BITS) - 1
 
@@ -25,8 +27,8 @@ def _rank_edges(block: BlockMemory, count: int, lot: Lot) -> None:
 
 
 def _write_card(block: BlockMemory, card: int, edge: int) -> None:
-    block.dealt[CARD * card] = edge
-    block.dealt[CARD * card + 1], block.dealt[CARD * card + 2] = block.ends[2 * edge], block.ends[2 * edge + 1]
+    block.cards[CARD * card] = edge
+    block.cards[CARD * card + 1], block.cards[CARD * card + 2] = block.ends[2 * edge], block.ends[2 * edge + 1]
 
 
 def _to_starts(counts: memoryview, length: int) -> None:
@@ -35,24 +37,12 @@ def _to_starts(counts: memoryview, length: int) -> None:
         counts[index], place = place, place + counts[index]
 
 
-@apart
-def deal_edges(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> int:
-    """Deals `block.carried` and some more into `block.dealt`, in piles of ascending rank. Returns how many piles."""
-    edges, bits, ends = carried + len(new_edges), 0, block.pile_ends
-    if edges <= MOST_AT_ONCE:
-        # A single patch's cards stay as they are.
-        if block.patches > 1 or ends[0] == 0:
-            for card in range(carried):
-                _write_card(block, card, block.carried[card])
-            for index in range(len(new_edges)):
-                _write_card(block, carried + index, new_edges.start + index)
-        ends[0] = edges
-        return 1
-    while edges >> bits > PILE_EDGES and bits < PILE_BITS:
-        bits += 1
+def _deal_into_piles(block: BlockMemory, carried: int, new_edges: range, bits: int, lot: Lot) -> None:
+    """Counts the piles' cards in one pass, and places them in a second."""
+    edges, ends = carried + len(new_edges), block.pile_ends
     for pile in range(1 << bits):
         ends[pile] = 0
-    for places in (False, True):
+    for is_placing in (False, True):
         for start in range(0, edges, TILE):
             count = min(TILE, edges - start)
             for index in range(count):
@@ -62,42 +52,56 @@ def deal_edges(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> 
             _rank_edges(block, count, lot)
             for index in range(count):
                 pile = block.lots[TILE + index] >> 32 - bits
-                if places:
+                if is_placing:
                     _write_card(block, ends[pile], block.lots[index])
                 ends[pile] += 1
-        if not places:
+        if not is_placing:
             _to_starts(ends, 1 << bits)
-    return 1 << bits
 
 
 @apart
-def sort_pile(block: BlockMemory, first: int, last: int, piles: int, lot: Lot) -> None:
-    """Fills `block.order` with `rank << CARD_BITS | card` for one pile of `block.dealt`, ascending."""
-    count, bits, shift = last - first, 0, 63
+def deal_cards(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> int:
+    """For the first edges of `block.carried`, and some more. Returns how many bits of a rank decide its pile."""
+    edges, bits = carried + len(new_edges), 0
+    while edges > ONE_PILE and edges >> bits > PILE_CARDS and bits < PILE_BITS:
+        bits += 1
+    if bits:
+        _deal_into_piles(block, carried, new_edges, bits, lot)
+    elif block.patches > 1 or block.pile_ends[0] == 0:  # The one pile of a single patch is the same in every round.
+        for card in range(carried):
+            _write_card(block, card, block.carried[card])
+        for index in range(len(new_edges)):
+            _write_card(block, carried + index, new_edges.start + index)
+        block.pile_ends[0] = edges
+    return bits
+
+
+@apart
+def sort_pile(block: BlockMemory, first: int, last: int, pile_bits: int, lot: Lot) -> None:
+    """Fills `block.order` with `rank << CARD_BITS | card`, ascending."""
+    count, bits = last - first, 0
     for start in range(first, last, TILE):
         cards = min(TILE, last - start)
         for index in range(cards):
-            block.lots[index] = block.dealt[CARD * (start + index)]
+            block.lots[index] = block.cards[CARD * (start + index)]
         _rank_edges(block, cards, lot)
         for index in range(cards):
-            block.spare[start - first + index] = block.lots[TILE + index] << CARD_BITS | start + index
-    if count <= FEW_EDGES:
+            block.unsorted[start - first + index] = block.lots[TILE + index] << CARD_BITS | start + index
+    if count <= FEW_CARDS:
         _sort_few(block, count)
         return
-    while count >> bits and bits < FINE_BITS:
+    while count >> bits and bits < BUCKET_BITS:
         bits += 1
-    while 1 << 63 - shift < piles:
-        shift -= 1
-    _distribute(block, count, shift - bits, 1 << bits)
+    _distribute(block, count, 32 + CARD_BITS - pile_bits - bits, 1 << bits)
     _finish(block, count)
 
 
 def _sort_few(block: BlockMemory, count: int) -> None:
     """Places each item by counting the smaller ones, which takes no branch that could be mispredicted."""
     for index in range(count):
-        item, place = block.spare[index], 0
+        item, place = block.unsorted[index], 0
         for other in range(count):
-            place += block.spare[other] < item
+            place += block.unsorted[other] < item
         block.order[place] = item
 
 
@@ -106,11 +110,11 @@ def _distribute(block: BlockMemory, count: int, shift: int, buckets: int) -> Non
     for bucket in range(buckets):
         block.buckets[bucket] = 0
     for index in range(count):
-        block.buckets[block.spare[index] >> shift & buckets - 1] += 1
+        block.buckets[block.unsorted[index] >> shift & buckets - 1] += 1
     _to_starts(block.buckets, buckets)
     for index in range(count):
-        bucket = block.spare[index] >> shift & buckets - 1
-        block.order[block.buckets[bucket]] = block.spare[index]
+        bucket = block.unsorted[index] >> shift & buckets - 1
+        block.order[block.buckets[bucket]] = block.unsorted[index]
         block.buckets[bucket] += 1
 
 

@@ -78,13 +78,13 @@ def learning_end(role: Role) -> EndLearner:
 
 
 def counting_end(role: Role) -> EndLearner:
-    """Learns, and counts the outcome."""
+    """Learns, and counts the outcome, unless it is the first, which follows from the others."""
     actions, learn_end = role.actions, learning_end(role)
 
     def count_end(
         block: BlockMemory, cohort: CohortMemory, cell: int, lane: int, key: Key, round_: int, action: int, theirs: int
     ) -> int:
-        cohort.counts[outcome_row(actions, action, theirs) * cohort.width + lane] += 1
+        cohort.counts[outcome_row(actions, action, theirs) * cohort.width + lane] += action | theirs != 0
         return learn_end(block, cohort, cell, lane, key, round_, action, theirs)
 
     return count_end

@@ -55,9 +55,9 @@ def draining(design: Design) -> Drain:
     def drain(block: BlockMemory, seat: int, lane: int, round_: int) -> None:
         """Plays all that has become possible for a seat, and for those that were waiting on it in turn."""
         lanes, lot, waiting = block.lanes, lot_of(block, lane, round_), 1
-        block.spare[0] = seat
+        block.woken[0] = seat
         while waiting:
-            seat = block.spare[waiting - 1]
+            seat = block.woken[waiting - 1]
             cell = seat * lanes + lane
             end = block.first_waiting[cell]
             if end == NOBODY:
@@ -73,7 +73,7 @@ def draining(design: Design) -> Drain:
                 if opponent >= block.seats:
                     _post(block, end >> 1, lane, block.played[own])
                 elif block.first_waiting[opponent * lanes + lane] == end ^ 1:
-                    block.spare[waiting - 1], block.spare[waiting] = opponent, seat
+                    block.woken[waiting - 1], block.woken[waiting] = opponent, seat
                     waiting += 1
             if block.played[other] == NO_ACTION:
                 waiting -= 1
