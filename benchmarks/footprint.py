@@ -46,7 +46,7 @@ def main() -> None:
     for topology in ({"kind": "lattice", "side": 500}, {"kind": "barabasi_albert", "n": AGENTS, "m": 2}):
         parts = shard(study_of(topology).seating(0), 8)
         shown = sum(border.ghosts.stop - border.ghosts.start for part in parts for border in part.borders)
-        print(f"{topology['kind']} in 8 shards: {shown:,} bytes cross borders in a sync round")
+        print(f"{topology['kind']} in 8 shards: {shown:,} actions cross borders in a sync round")
 
 
 if __name__ == "__main__":

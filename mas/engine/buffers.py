@@ -19,10 +19,12 @@ Floats = Annotated[Any, np.float64]
 TILE = 512
 """The most cells in a span, which is what one vector loop covers."""
 TALLY_ROW = TILE + 64
+"""With room for the last seat's lanes to be written eight at a time."""
 STAGE_CELLS = TILE + 16
 SORTED_DEGREE = 64
 """Within a cohort, a block's seats ascend by degree up to this one."""
 TABULATED_DEGREE = 15
+"""Up to this one, a whole round's reward is looked up."""
 BYTE = NO_ACTION = 255
 FRACTION = 2**28
 """The unit of a fixed-point sum's fraction."""
@@ -113,6 +115,7 @@ class BlockMemory:
     united: Bytes
 
     marks: Bytes
+    """For each lane, repeated `pack` times."""
     flag_rows: int
     flags: Bytes
     flag_ticks: Bytes
@@ -147,6 +150,8 @@ class BlockMemory:
     """For each place in `neighbours`, the seat's end of that edge."""
     edge_numbers: Words
     played: Bytes
+
+    # async, lane by lane
     framed_round: Longs
     watched: Bytes
     """Whether a trace reads any edge with this remainder."""

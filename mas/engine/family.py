@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mas.engine.design import Casting, Design, form_of
+from mas.engine.casting import Casting
+from mas.engine.design import Design, form_of
 from mas.engine.recording import recorded_trials
 from mas.engine.seating import Seating
 from mas.scenario.model import Scenario

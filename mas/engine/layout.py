@@ -53,6 +53,10 @@ class Binding:
     """Name, number of dimensions and place."""
     tables: tuple[tuple[str, Grid], ...]
 
+    def numbers(self, rows: list[Any]) -> list[Any]:
+        """Its own among a point's numbers for the cohort's parameter rows."""
+        return [number for _, _, grid in self.parameters for number in rows[grid.offset : grid.offset + grid.size]]
+
     def __call__(self, cohort: CohortMemory, cell: int, position: int) -> Any:
         """The rule as one cell sees it."""
         attributes = dict(self.constants)

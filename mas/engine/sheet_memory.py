@@ -45,11 +45,8 @@ def _kinds(batch: Batch, keys: np.ndarray, window_starts: np.ndarray) -> np.ndar
 
 
 def _exploring(batch: Batch, point: PointNumbers) -> list[Any]:
-    return [
-        numbers[grid.offset : grid.offset + grid.size]
-        for role, numbers in zip(batch.roles, point.parameters, strict=True)
-        for _, _, grid in batch.design.roles[role].exploration.parameters
-    ]
+    by_cohort = zip(batch.roles, point.parameters, strict=True)
+    return [batch.design.roles[role].exploration.numbers(rows) for role, rows in by_cohort]
 
 
 def _numbered(items: list[Any]) -> np.ndarray:

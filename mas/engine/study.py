@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from mas.engine.batch import Batch, PointNumbers
-from mas.engine.design import Casting, Venue, cast, form_of, setting_of
+from mas.engine.casting import Casting, Venue, cast
+from mas.engine.design import form_of, setting_of
 from mas.engine.family import Family, kinship
 from mas.engine.recording import check_traces, recorded_lanes, recorded_trials, traced_agents, traced_seats
 from mas.engine.seating import Seating, seat

@@ -5,18 +5,19 @@ all lanes, which count only where it is one of the two players. That wastes work
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from mas.engine.buffers import TILE, BlockMemory, CohortMemory
 from mas.engine.design import Design, Role
 from mas.engine.draws import rank
 from mas.engine.hints import apart, only_if, select
-from mas.engine.kernels.async_records import recording_games
+from mas.engine.kernels.async_closing import closing
 from mas.engine.kernels.choosing import Key, action_reader
-from mas.engine.kernels.counting import making_room, raise_flags, recorded_in
-from mas.engine.kernels.pairwise import learning_end, lot_of
+from mas.engine.kernels.counting import recorded_in
+from mas.engine.kernels.pairwise import learning_end, shuffle_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, LEARN, TURN_BITS
-from mas.engine.kernels.preferences import counting_preferences, leaning_span
+from mas.engine.kernels.preferences import leaning_span
 from mas.engine.kernels.sheets import IS_BLANK, SHEET, TURN, turn_row
 from mas.engine.kernels.simultaneous import choosing_span, counting_span
 from mas.engine.kernels.spans import Span, SpanKernel, over_spans
@@ -33,11 +34,11 @@ ELSEWHERE = 0xFFFFFFFF
 def _order_turns(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
     """An insertion sort that takes the same steps in every lane."""
     lanes, sheet, ranks, lineup = last_lane - first_lane, block.cursor[SHEET], block.ranks, block.lineup
-    first = sheet * block.turns * TILE
+    first, sides = sheet * block.turns * TILE, 2 * sheet * TILE
     for index in range(lanes):
-        lot = lot_of(block, first_lane + index, round_)
-        block.lots[index], block.lots[TILE + index] = lot.first, lot.second
-        block.sides[2 * sheet * TILE + index], block.sides[(2 * sheet + 1) * TILE + index] = lot.side, lot.other_side
+        shuffle = shuffle_of(block, first_lane + index, round_)
+        block.lots[index], block.lots[TILE + index] = shuffle.first, shuffle.second
+        block.sides[sides + index], block.sides[sides + TILE + index] = shuffle.side, shuffle.other_side
     for edge in range(block.turns):
         last = first + edge * TILE
         for index in range(lanes):
@@ -80,11 +81,8 @@ def _undoing(learn: Callable[..., Any], grids: list[Grid]) -> Callable[..., None
     """Learns in any case, and puts the tables back where the seat sat out: vectors cannot branch."""
     if not grids:
         return learn
-    entries, table_of, learn_others = (
-        grids[0].size,
-        Grid(grids[0].offset, 1, grids[0].size, True),
-        _undoing(learn, grids[1:]),
-    )
+    (grid, *others), entries = grids, grids[0].size
+    table_of, learn_others = replace(grid, rows=1, columns=entries), _undoing(learn, others)
 
     def learn_or_undo(block: BlockMemory, cohort: CohortMemory, span: Span, index: int, plays: bool) -> None:
         table = table_of(cohort.values, cohort.stride, span.cell + index - cohort.first_cell)[0]
@@ -125,16 +123,6 @@ def _learning(role: Role) -> SpanKernel:
     return learn_span
 
 
-def _closing(role: Role) -> SpanKernel:
-    make_room, count_preferences = making_room(role), counting_preferences(role)
-
-    def close(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        make_room(block, cohort, span)
-        count_preferences(block, cohort, span)
-
-    return close
-
-
 def _note_played(block: BlockMemory, first_lane: int, last_lane: int) -> None:
     for place in recorded_in(block, first_lane, last_lane):
         lane = block.recorded[place]
@@ -146,7 +134,7 @@ def _note_played(block: BlockMemory, first_lane: int, last_lane: int) -> None:
 
 def abreast_round(design: Design) -> Round:
     choose, learn = over_spans(list(map(_choosing, design.roles))), over_spans(list(map(_learning, design.roles)))
-    close, record = over_spans(list(map(_closing, design.roles))), recording_games(design)
+    close = closing(design)
 
     def play(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
         """A block that exchanges between choosing and learning names the turn, above the phases."""
@@ -162,7 +150,5 @@ def abreast_round(design: Design) -> Round:
                 learn(block, first_lane, last_lane, round_)
         if phases & CLOSE:
             close(block, first_lane, last_lane, round_)
-            record(block, first_lane, last_lane, round_)
-            raise_flags(block, first_lane, last_lane, round_)
 
     return play

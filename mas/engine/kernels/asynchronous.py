@@ -4,32 +4,19 @@ Games that share no player commute, so a graph whose edges are local, like a lat
 within the cache.
 """
 
-from mas.engine.buffers import BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
+from mas.engine.buffers import BlockMemory
+from mas.engine.design import Design
 from mas.engine.hints import apart
-from mas.engine.kernels.async_records import recording_games
+from mas.engine.kernels.async_closing import closing
 from mas.engine.kernels.bills import BILL, performing, put_on_bill
-from mas.engine.kernels.counting import raise_flags
 from mas.engine.kernels.edge_order import CARD, CARD_BITS, CARD_MASK, deal_cards, sort_pile
-from mas.engine.kernels.pairwise import Lot, lot_of
+from mas.engine.kernels.pairwise import Shuffle, shuffle_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
-from mas.engine.kernels.preferences import counting_preferences, leaning_span
-from mas.engine.kernels.spans import Span, SpanKernel, over_spans
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.waiting import draining, enqueue, resuming
 
 WAITING = 1 << 15
 """In `block.held`: the seat is a ghost, or has a game in its queue. The rest is the first patch in which it is free."""
-
-
-def _closing(role: Role) -> SpanKernel:
-    lean, count_preferences = leaning_span(role), counting_preferences(role)
-
-    def close(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        lean(block, cohort, span)
-        count_preferences(block, cohort, span)
-
-    return close
 
 
 @apart
@@ -65,30 +52,30 @@ def _bill_games(block: BlockMemory, places: range, patch: int, lanes: range, car
 
 
 def async_round(design: Design) -> Round:
-    perform, drain, record = performing(design), draining(design), recording_games(design)
-    close, resume = over_spans(list(map(_closing, design.roles))), resuming(drain)
+    perform, drain, close = performing(design), draining(design), closing(design)
+    resume = resuming(drain)
 
-    def play_patch(block: BlockMemory, patch: int, carried: int, lanes: range, round_: int, lot: Lot) -> int:
+    def play_patch(block: BlockMemory, patch: int, carried: int, lanes: range, round_: int, shuffle: Shuffle) -> int:
         """Takes and returns how many games are carried over from one patch to the next."""
         edges = range(block.edges * patch // block.patches, block.edges * (patch + 1) // block.patches)
-        pile_bits, carried, first = deal_cards(block, carried, edges, lot), 0, 0
+        pile_bits, carried, first = deal_cards(block, carried, edges, shuffle), 0, 0
         for pile in range(1 << pile_bits):
             cards = block.pile_ends[pile] - first
-            sort_pile(block, first, first + cards, pile_bits, lot)
+            sort_pile(block, first, first + cards, pile_bits, shuffle)
             for start in range(0, cards, BILL):
                 games, carried = _bill_games(block, range(start, min(start + BILL, cards)), patch, lanes, carried)
-                perform(block, games, lanes, round_, lot)
+                perform(block, games, lanes, round_, shuffle)
             first += cards
         return carried
 
     @apart
     def begin(block: BlockMemory, lanes: range, round_: int) -> None:
         """The lanes are one trial of several points, so they have the same order and draws."""
-        lot, carried = lot_of(block, lanes.start, round_), 0
+        shuffle, carried = shuffle_of(block, lanes.start, round_), 0
         for seat in range(block.held_seats):
             block.held[seat] = block.first_held[seat]
         for patch in range(block.patches):
-            carried = play_patch(block, patch, carried, lanes, round_, lot)
+            carried = play_patch(block, patch, carried, lanes, round_, shuffle)
         for cut in range(block.link_starts[block.link_count]):
             end = block.cut_ends[cut]
             for lane in lanes:
@@ -103,7 +90,5 @@ def async_round(design: Design) -> Round:
             resume(block, first_lane, last_lane, round_)
         if phases & CLOSE:
             close(block, first_lane, last_lane, round_)
-            record(block, first_lane, last_lane, round_)
-            raise_flags(block, first_lane, last_lane, round_)
 
     return play_round

@@ -9,7 +9,7 @@ from mas.engine.design import Design, Role
 from mas.engine.hints import apart, only_if, prefetch
 from mas.engine.kernels.counting import outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
-from mas.engine.kernels.pairwise import Lot, choice_bits, choosing_end, counting_end, learning_end
+from mas.engine.kernels.pairwise import Shuffle, choice_bits, choosing_end, counting_end, learning_end
 from mas.engine.kernels.spans import by_role, cohort_finder
 
 BILL = 512
@@ -71,21 +71,21 @@ def _counting_bill(design: Design) -> BillKernel:
     return count_bill
 
 
-def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, Lot], None]:
+def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, Shuffle], None]:
     roles, cohort_of, entries = design.roles, cohort_finder(design), max(role.table_entries for role in design.roles)
     choose = by_role(list(map(choosing_end, roles)))
     learn = by_role(list(map(learning_end if design.actions == 2 else counting_end, roles)))
 
     @apart
-    def play(block: BlockMemory, games: int, lane: int, round_: int, lot: Lot) -> None:
+    def play(block: BlockMemory, games: int, lane: int, round_: int, shuffle: Shuffle) -> None:
         bill, union = block.bill, 0
         for game in range(games):
             if block.is_large:
                 for side in range(2):
                     prefetch(block.values, bill[(CELL + side) * ROW + game + AHEAD] * entries)
             first, second = cohort_of(block, bill[SEAT * ROW + game]), cohort_of(block, bill[(SEAT + 1) * ROW + game])
-            low, low_key = bill[CELL * ROW + game], (bill[RANK * ROW + game], lot.side)
-            high, high_key = bill[(CELL + 1) * ROW + game], (bill[RANK * ROW + game], lot.other_side)
+            low, low_key = bill[CELL * ROW + game], (bill[RANK * ROW + game], shuffle.side)
+            high, high_key = bill[(CELL + 1) * ROW + game], (bill[RANK * ROW + game], shuffle.other_side)
             action = choose(block, first, low, lane, low_key, round_, bill[LOT * ROW + game])
             theirs = choose(block, second, high, lane, high_key, round_, bill[(LOT + 1) * ROW + game])
             union |= learn(block, first, low, lane, low_key, round_, action, theirs)
@@ -106,21 +106,21 @@ def _note_played(block: BlockMemory, games: int, lane: int, round_: int) -> None
                 block.played[(2 * edge + side) * block.lanes + lane] = block.bill[(ACTION + side) * ROW + game]
 
 
-def performing(design: Design) -> Callable[[BlockMemory, int, range, int, Lot], None]:
+def performing(design: Design) -> Callable[[BlockMemory, int, range, int, Shuffle], None]:
     prepare, play = by_role([_preparing(design, role) for role in design.roles]), _playing(design)
     counts_afterwards, count_bill = design.actions == 2, _counting_bill(design)
 
-    def perform(block: BlockMemory, games: int, lanes: range, round_: int, lot: Lot) -> None:
+    def perform(block: BlockMemory, games: int, lanes: range, round_: int, shuffle: Shuffle) -> None:
         """In lanes that share their draws."""
         bill = block.bill
         for game in range(games):
-            bill[BITS * ROW + game] = choice_bits((bill[RANK * ROW + game], lot.side), round_)
-            bill[(BITS + 1) * ROW + game] = choice_bits((bill[RANK * ROW + game], lot.other_side), round_)
+            bill[BITS * ROW + game] = choice_bits((bill[RANK * ROW + game], shuffle.side), round_)
+            bill[(BITS + 1) * ROW + game] = choice_bits((bill[RANK * ROW + game], shuffle.other_side), round_)
         for lane in lanes:
             for index in range(block.cohort_count):
                 for side in range(2):
                     prepare(block, block.cohorts[index], games, lane, side)
-            play(block, games, lane, round_, lot)
+            play(block, games, lane, round_, shuffle)
             for index in range(block.cohort_count if counts_afterwards else 0):
                 for side in range(2):
                     count_bill(block, block.cohorts[index], games, lane, side)

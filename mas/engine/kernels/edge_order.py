@@ -7,7 +7,7 @@ Many cards are first dealt into piles, by the highest bits of their ranks, and e
 from mas.engine.buffers import TILE, BlockMemory
 from mas.engine.draws import rank
 from mas.engine.hints import apart
-from mas.engine.kernels.pairwise import Lot
+from mas.engine.kernels.pairwise import Shuffle
 
 FEW_CARDS = 16
 BUCKET_BITS = 17
@@ -18,12 +18,12 @@ CARD_BITS = 31
 CARD_MASK = (1 << CARD_BITS) - 1
 
 
-def _rank_edges(block: BlockMemory, count: int, lot: Lot) -> None:
+def _rank_edges(block: BlockMemory, count: int, shuffle: Shuffle) -> None:
     """Turns the edges in the first row of `block.lots` into ranks in the second."""
     for index in range(count):
         block.lots[TILE + index] = block.edge_numbers[block.lots[index]] if block.link_count else block.lots[index]
     for index in range(TILE, TILE + count):
-        block.lots[index] = rank(block.lots[index], lot.first, lot.second)
+        block.lots[index] = rank(block.lots[index], shuffle.first, shuffle.second)
 
 
 def _write_card(block: BlockMemory, card: int, edge: int) -> None:
@@ -37,7 +37,7 @@ def _to_starts(counts: memoryview, length: int) -> None:
         counts[index], place = place, place + counts[index]
 
 
-def _deal_into_piles(block: BlockMemory, carried: int, new_edges: range, bits: int, lot: Lot) -> None:
+def _deal_into_piles(block: BlockMemory, carried: int, new_edges: range, bits: int, shuffle: Shuffle) -> None:
     """Counts the piles' cards in one pass, and places them in a second."""
     edges, ends = carried + len(new_edges), block.pile_ends
     for pile in range(1 << bits):
@@ -49,7 +49,7 @@ def _deal_into_piles(block: BlockMemory, carried: int, new_edges: range, bits: i
                 block.lots[index] = new_edges.start + start + index - carried
             for index in range(min(count, carried - start)):
                 block.lots[index] = block.carried[start + index]
-            _rank_edges(block, count, lot)
+            _rank_edges(block, count, shuffle)
             for index in range(count):
                 pile = block.lots[TILE + index] >> 32 - bits
                 if is_placing:
@@ -60,13 +60,13 @@ def _deal_into_piles(block: BlockMemory, carried: int, new_edges: range, bits: i
 
 
 @apart
-def deal_cards(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> int:
+def deal_cards(block: BlockMemory, carried: int, new_edges: range, shuffle: Shuffle) -> int:
     """For the first edges of `block.carried`, and some more. Returns how many bits of a rank decide its pile."""
     edges, bits = carried + len(new_edges), 0
     while edges > ONE_PILE and edges >> bits > PILE_CARDS and bits < PILE_BITS:
         bits += 1
     if bits:
-        _deal_into_piles(block, carried, new_edges, bits, lot)
+        _deal_into_piles(block, carried, new_edges, bits, shuffle)
     elif block.patches > 1 or block.pile_ends[0] == 0:  # The one pile of a single patch is the same in every round.
         for card in range(carried):
             _write_card(block, card, block.carried[card])
@@ -77,14 +77,14 @@ def deal_cards(block: BlockMemory, carried: int, new_edges: range, lot: Lot) -> 
 
 
 @apart
-def sort_pile(block: BlockMemory, first: int, last: int, pile_bits: int, lot: Lot) -> None:
+def sort_pile(block: BlockMemory, first: int, last: int, pile_bits: int, shuffle: Shuffle) -> None:
     """Fills `block.order` with `rank << CARD_BITS | card`, ascending."""
     count, bits = last - first, 0
     for start in range(first, last, TILE):
         cards = min(TILE, last - start)
         for index in range(cards):
             block.lots[index] = block.cards[CARD * (start + index)]
-        _rank_edges(block, cards, lot)
+        _rank_edges(block, cards, shuffle)
         for index in range(cards):
             block.unsorted[start - first + index] = block.lots[TILE + index] << CARD_BITS | start + index
     if count <= FEW_CARDS:

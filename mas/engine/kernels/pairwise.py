@@ -27,7 +27,7 @@ def choice_bits(key: Key, round_: int) -> int:
     return draw(key[0], key[1], round_, CHOICE)
 
 
-class Lot(NamedTuple):
+class Shuffle(NamedTuple):
     """A lane's draws for a round: two that order the edges, and one for each side of every edge."""
 
     first: int
@@ -36,9 +36,9 @@ class Lot(NamedTuple):
     other_side: int
 
 
-def lot_of(block: BlockMemory, lane: int, round_: int) -> Lot:
+def shuffle_of(block: BlockMemory, lane: int, round_: int) -> Shuffle:
     low, high = block.lane_low[lane], block.lane_high[lane]
-    return Lot(
+    return Shuffle(
         draw(low, high, round_, ORDER),
         draw(low, high, round_, SECOND_ORDER),
         draw(low, high, round_, SIDE),

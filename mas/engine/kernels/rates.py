@@ -1,13 +1,14 @@
 """Parameters that change from round to round."""
 
 import math
+from collections.abc import Callable
 
 from mas.engine.buffers import BlockMemory, CohortMemory
 from mas.engine.design import Design
 from mas.engine.hints import apart
 from mas.engine.kernels.dice import setting_limits
 from mas.engine.kernels.reward_tables import setting_rewards
-from mas.engine.kernels.spans import Phase, by_role
+from mas.engine.kernels.spans import by_role
 from mas.rules.maths import exp, log
 from mas.rules.parameters import Decay, Linear
 
@@ -39,14 +40,14 @@ def load_window(block: BlockMemory, first_lane: int) -> None:
             cohort.parameters[row] = cohort.settings[row * cohort.width + first_lane]
 
 
-def refreshing(design: Design) -> Phase:
+def refreshing(design: Design) -> Callable[[BlockMemory, int, int, int, bool], None]:
     """Brings the rates, and the limits and rewards that follow from them, to a round."""
-    has_rates, shared = design.has_rates, design.shares_parameters
+    has_rates, shared, is_async = design.has_rates, design.shares_parameters, design.schedule == "async"
     set_limits = by_role(list(map(setting_limits, design.roles)))
     set_rewards = by_role(list(map(setting_rewards, design.roles)))
 
     @apart
-    def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+    def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int, is_first: bool) -> None:
         for index in range(block.cohort_count):
             cohort = block.cohorts[index]
             last = first_lane + 1 if shared else last_lane + (cohort.pack - 1) * block.lanes
@@ -56,6 +57,8 @@ def refreshing(design: Design) -> Phase:
                     for at in range(first_lane, last):
                         cohort.parameters[row if shared else row * cohort.width + at] = _rate(cohort, rate, at, round_)
             set_limits(block, cohort, first_lane, last)
-            set_rewards(block, cohort, first_lane, last)
+            # A whole round's rewards are tabulated only where no rate changes them.
+            if is_first or is_async:
+                set_rewards(block, cohort, first_lane, last)
 
     return refresh

@@ -14,8 +14,8 @@ from mas.engine.kernels.random_sequential import random_sequential_round
 from mas.engine.kernels.rates import load_window, refreshing
 from mas.engine.kernels.sheets import open_sheet
 from mas.engine.kernels.spans import over_spans
+from mas.engine.kernels.state_games import state_game_round
 from mas.engine.kernels.sync import sync_round
-from mas.engine.kernels.turns import state_game_round
 from mas.engine.native.compilation import compile_kernel
 from mas.engine.references import cached_for_a_run
 
@@ -37,8 +37,9 @@ def compile_rounds(design: Design) -> Callable[[BlockMemory], Callable[[int, int
         if keeps_leanings and phases & LEAN:
             lean(block, first_lane, last_lane, 0)
         for round_ in range(first_round, last_round + 1):
-            if (has_rates and phases & RATES) or round_ == (first_round if shared else 0):
-                refresh(block, first_lane, last_lane, round_)
+            is_first = round_ == (first_round if shared else 0)
+            if is_first or (has_rates and phases & RATES):
+                refresh(block, first_lane, last_lane, round_, is_first)
             open_sheet(block, window, round_ - first_round)
             play(block, first_lane, last_lane, round_, phases)
             if has_flags and phases & COUNT_FLAGS:

@@ -12,7 +12,7 @@ from mas.engine.draws import rank
 from mas.engine.hints import apart
 from mas.engine.kernels.choosing import Key
 from mas.engine.kernels.dice import rolling
-from mas.engine.kernels.pairwise import choice_bits, choosing_end, counting_end, lot_of
+from mas.engine.kernels.pairwise import choice_bits, choosing_end, counting_end, shuffle_of
 from mas.engine.kernels.spans import Phase, by_role, cohort_finder
 
 NOBODY = -1
@@ -54,7 +54,7 @@ def draining(design: Design) -> Drain:
     @apart
     def drain(block: BlockMemory, seat: int, lane: int, round_: int) -> None:
         """Plays all that has become possible for a seat, and for those that were waiting on it in turn."""
-        lanes, lot, waiting = block.lanes, lot_of(block, lane, round_), 1
+        lanes, shuffle, waiting = block.lanes, shuffle_of(block, lane, round_), 1
         block.woken[0] = seat
         while waiting:
             seat = block.woken[waiting - 1]
@@ -64,7 +64,10 @@ def draining(design: Design) -> Drain:
                 waiting -= 1
                 continue
             cohort, own, other = cohort_of(block, seat), end * lanes + lane, (end ^ 1) * lanes + lane
-            key = rank(block.edge_numbers[end >> 1], lot.first, lot.second), lot.other_side if end & 1 else lot.side
+            key = (
+                rank(block.edge_numbers[end >> 1], shuffle.first, shuffle.second),
+                shuffle.other_side if end & 1 else shuffle.side,
+            )
             if block.played[own] == NO_ACTION:
                 block.played[own] = choose(
                     block, cohort, cell, lane, key, round_, roll(block, cohort, lane, key, round_)

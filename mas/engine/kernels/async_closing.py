@@ -1,4 +1,7 @@
-"""The recorded agents' own counts under async, afterwards and seat by seat: in play, each would miss the cache."""
+"""The end of an async round: the preferences, the flags, and the recorded agents' own counts.
+
+Those counts are made afterwards and seat by seat, since in the order of play each would miss the cache.
+"""
 
 from collections.abc import Callable
 
@@ -6,11 +9,11 @@ from mas.engine.buffers import BlockMemory, CohortMemory
 from mas.engine.design import Design, Role
 from mas.engine.hints import apart
 from mas.engine.kernels.choosing import action_reader
-from mas.engine.kernels.counting import recorded_in
+from mas.engine.kernels.counting import making_room, raise_flags, recorded_in
 from mas.engine.kernels.learning import outcome_reader
 from mas.engine.kernels.payoffs import as_float
-from mas.engine.kernels.preferences import avoids_cooperation
-from mas.engine.kernels.spans import Phase, by_role
+from mas.engine.kernels.preferences import avoids_cooperation, counting_preferences, leaning_span
+from mas.engine.kernels.spans import Phase, Span, SpanKernel, by_role, over_spans
 from mas.rules.events import COOPERATE
 
 
@@ -43,14 +46,30 @@ def _recording_cohort(role: Role) -> Callable[[BlockMemory, CohortMemory, int], 
     return record_cohort
 
 
-def recording_games(design: Design) -> Phase:
+def _closing_span(role: Role) -> SpanKernel:
+    lean, make_room, count_preferences = leaning_span(role), making_room(role), counting_preferences(role)
+    has_leant = role.abreast
+
+    def close_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        if not has_leant:
+            lean(block, cohort, span)
+        make_room(block, cohort, span)
+        count_preferences(block, cohort, span)
+
+    return close_span
+
+
+def closing(design: Design) -> Phase:
+    close_spans = over_spans(list(map(_closing_span, design.roles)))
     record_cohort = by_role(list(map(_recording_cohort, design.roles)))
 
     @apart
-    def record(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+    def close(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
+        close_spans(block, first_lane, last_lane, round_)
         if block.measuring[0]:
             for place in recorded_in(block, first_lane, last_lane):
                 for index in range(block.cohort_count):
                     record_cohort(block, block.cohorts[index], block.recorded[place])
+        raise_flags(block, first_lane, last_lane, round_)
 
-    return record
+    return close
