@@ -50,13 +50,16 @@ class Simulation:
         self.q[...] = values
 
     def step(self, rounds: int = 1) -> None:
-        if not 0 <= rounds <= (left := self.scenario.rounds - self.round):
+        if not isinstance(rounds, int | np.integer):
+            raise BadInput(f"the rounds to play must be a whole number, but are {rounds!r}")
+        left = self.scenario.rounds - self.round
+        if not 0 <= rounds <= left:
             raise BadInput(
                 f"cannot play {rounds:,} rounds: {left:,} of the scenario's {self.scenario.rounds:,} are left"
             )
         if self._q is not None:
             self._copy_values(self._q, into_block=True)
-        self._block.advance(self.round + rounds)
+        self._block.advance(self.round + int(rounds))
         if self._q is not None:
             self._copy_values(self._q, into_block=False)
 

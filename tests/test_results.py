@@ -110,3 +110,11 @@ def test_a_table_that_fits_no_frame_is_saved_by_group(monkeypatch):
 
     results = local(triangle(rounds=5, agents={"all": {"learner": Visitor(), "observation": "own_actions"}}))
     assert results.tables["0/0/all/visits"].tolist() == [[[0, 1], [0, 4]]] * 3
+
+
+@pytest.mark.parametrize(("rounds", "message"), [(-1, "200 are left"), (201, "200 are left"), (1.5, "a whole number")])
+def test_a_simulation_refuses_steps_that_it_cannot_take(rounds, message):
+    simulation = mas.start(triangle())
+    with pytest.raises(mas.BadInput, match=message):
+        simulation.step(rounds)
+    assert simulation.round == 0

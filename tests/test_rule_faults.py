@@ -69,6 +69,8 @@ def test_a_rule_that_cannot_run_is_refused(run, parent, body, message):
     [
         ("Learner", "def act(self, state): return 2", "no valid action"),
         ("QLearning", LEARN + "self.q[0, 0] = THREE[step.round]", "IndexError"),
+        ("QLearning", LEARN + "self.q[0, 0] = 1.0 if self.q[0, step.action + 2] > 0 else 2.0", "outside a table"),
+        ("QLearning", LEARN + "self.q[0, 0] = 6 // (step.round - 3)", "integer division by zero"),
     ],
 )
 def test_a_bad_value_stops_a_compiled_run(run, parent, body, message):

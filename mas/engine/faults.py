@@ -16,7 +16,7 @@ def check_rules(design: Design, memory: BlockMemory, round_: int) -> None:
                 sources = " or ".join(filter(None, ("its own learn", _names(role.shaping, role.group_game))))
                 raise RuleFailed(
                     f"By round {round_:,}, the table {name} of {_names(role.learner)} held a value that is NaN or "
-                    f"infinite. It came from {sources}, or from an index outside the table."
+                    f"infinite. It came from {sources}."
                 )
     cause, role_number = memory.fault
     if cause:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
 from mas.engine.design import Role
-from mas.engine.draws import CHOICE, NOISE, SLIP, below, draw, uniform
+from mas.engine.draws import CHOICE, NOISE, SLIP, WORD, below, draw, uniform
 from mas.engine.kernels.dice import leaning_of
 from mas.rules.events import Option
 from mas.rules.maths import scratch
@@ -17,10 +17,11 @@ Choice = tuple[int, bool]
 
 
 def state_reader(role: Role) -> Callable[[BlockMemory, int], int]:
-    has_states = role.states > 1
+    """Like `action_reader`, it tells the compiler the range."""
+    has_states, last = role.states > 1, role.states - 1
 
     def state_of(block: BlockMemory, cell: int) -> int:
-        return block.states[cell] if has_states else 0
+        return min(block.states[cell] & WORD, last) if has_states else 0
 
     return state_of
 

@@ -18,6 +18,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from mas.engine.native.explanation import UNCOMPILED, explained
 from mas.engine.native.fragments import OPTIONS
 from mas.engine.native.memory import field_table, struct_at
+from mas.engine.native.tables import has_strayed
 from mas.engine.native.translation import Translator, digest_of
 from mas.errors import RuleFailed
 from mas.scenario.user_code import blame
@@ -38,7 +39,10 @@ _struct_at: Any
 
 
 def _entry(address: int, first: int, second: int, third: int) -> None:
+    has_strayed()  # A kernel that raised may have left its word.
     _body(_struct_at(address), first, second, third)  # noqa: F821 (each copy of this function has its own globals)
+    if has_strayed():
+        raise IndexError("an index is outside a table")
 
 
 @cache
@@ -93,7 +97,7 @@ def _compile(kernel: Kernel, struct: type) -> Any:
     body, body_digest = Translator().translate(kernel, [])
     digest = digest_of(body_digest, _support_digest(struct))
     if digest not in _entries:
-        scope = {"__name__": __name__, "_body": body, "_struct_at": struct_at(struct)}
+        scope = {"__name__": __name__, "_body": body, "_struct_at": struct_at(struct), "has_strayed": has_strayed}
         entry = FunctionType(_entry.__code__, scope)
         entry.__qualname__ = f"kernel_{digest}"
         try:

@@ -9,14 +9,27 @@ from types import SimpleNamespace
 from typing import Any
 
 from numba import types
+from numba.core.callconv import ErrorModel, error_models
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from mas.engine.native.explanation import placing_faults
 
+
+class _IntegerErrors(ErrorModel):
+    """Only an integer's division by zero raises. A float's gives infinity or NaN, which a vector can hold."""
+
+    raise_on_fp_zero_division = True
+
+    def fp_zero_division(self, builder: Any, exc_args: Any = None, loc: Any = None) -> bool:
+        return exc_args[0].startswith("integer") and super().fp_zero_division(builder, exc_args, loc)
+
+
+error_models["mas"] = _IntegerErrors
+
 # Without reference counts nothing can be allocated, and nothing stands in the way of vectorising.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"_nrt": False, "error_model": "mas", "no_cfunc_wrapper": True}
 _FRAGMENT_OPTIONS = {**OPTIONS, "nopython": True, "no_cpython_wrapper": True, "boundscheck": True}
 
 

@@ -1,6 +1,5 @@
 """Numba types for one agent's table and for a row of it. They behave like the NumPy views that uncompiled rules get."""
 
-import math
 import operator
 from typing import Any
 
@@ -73,12 +72,12 @@ class Entries:
         self.by_selects = self.grid.planar and self.grid.size <= VECTOR_TABLE
 
     def read(self, row: Any, column: Any) -> Any:
+        self._check(row, column)
         if not self.by_selects:
-            return tagged(self.builder, self.builder.load(self._checked_address(row, column)), self.tag)
+            return tagged(self.builder, self.builder.load(self._address_of(row, column)), self.tag)
         columns = self.grid.columns
         rows = [range(start, start + columns) for start in range(0, self.grid.size, columns)]
-        value = self._pick(row, [self._pick(column, list(map(self._load, entries))) for entries in rows])
-        return self.builder.select(self._in_range(row, column), value, DOUBLE(math.nan))
+        return self._pick(row, [self._pick(column, list(map(self._load, entries))) for entries in rows])
 
     def _pick(self, index: Any, values: list[Any]) -> Any:
         picked = values[0]
@@ -88,15 +87,16 @@ class Entries:
 
     def write(self, row: Any, column: Any, value: Any) -> None:
         builder = self.builder
+        self._check(row, column)
         if not self.by_selects:
-            tagged(builder, builder.store(value, self._checked_address(row, column)), self.tag)
+            tagged(builder, builder.store(value, self._address_of(row, column)), self.tag)
             return
-        # A vector loop cannot raise, so a bad index leaves a NaN, which stops the run.
-        in_range = self._in_range(row, column)
         for entry in range(self.grid.size):
-            new = blend(builder, self._is_entry(row, column, entry), value, _opaque(builder, self._load(entry)))
-            store = builder.store(builder.select(in_range, new, DOUBLE(math.nan)), self._address(LONG(entry)))
-            tagged(builder, store, self.tag, f"entry {self.grid.offset + entry}")
+            is_entry = self._both("==", row, column, *divmod(entry, self.grid.columns))
+            new = blend(builder, is_entry, value, _opaque(builder, self._load(entry)))
+            tagged(
+                builder, builder.store(new, self._address(LONG(entry))), self.tag, f"entry {self.grid.offset + entry}"
+            )
 
     def _load(self, entry: int) -> Any:
         load = self.builder.load(self._address(LONG(entry)))
@@ -105,22 +105,41 @@ class Entries:
     def _address(self, entry: Any) -> Any:
         return self.builder.gep(self.start, [self.builder.mul(entry, self.stride)], inbounds=True)
 
-    def _is_entry(self, row: Any, column: Any, entry: int) -> Any:
-        return self._both("==", row, column, *divmod(entry, self.grid.columns))
-
-    def _in_range(self, row: Any, column: Any) -> Any:
-        return self._both("<", row, column, self.grid.rows, self.grid.columns)
+    def _address_of(self, row: Any, column: Any) -> Any:
+        return self._address(self.builder.add(self.builder.mul(row, LONG(self.grid.columns)), column))
 
     def _both(self, relation: str, row: Any, column: Any, other_row: int, other_column: int) -> Any:
         compare = self.builder.icmp_unsigned
         return self.builder.and_(compare(relation, row, LONG(other_row)), compare(relation, column, LONG(other_column)))
 
-    def _checked_address(self, row: Any, column: Any) -> Any:
+    def _check(self, row: Any, column: Any) -> None:
         builder, grid = self.builder, self.grid
-        with builder.if_then(builder.not_(self._in_range(row, column)), likely=False):
+        is_outside = builder.not_(self._both("<", row, column, grid.rows, grid.columns))
+        if self.by_selects:
+            # A branch would keep the loop from vectorising, even where LLVM finds later that it is never taken.
+            flag = _stray_flag(builder)
+            strayed = builder.or_(tagged(builder, builder.load(flag), "strayed"), builder.zext(is_outside, LONG))
+            tagged(builder, builder.store(strayed, flag), "strayed")
+            return
+        with builder.if_then(is_outside, likely=False):
             message = f"an index is outside a table of {grid.rows} rows and {grid.columns} columns"
             self.context.call_conv.return_user_exc(builder, IndexError, (message,))
-        return self._address(builder.add(builder.mul(row, LONG(grid.columns)), column))
+
+
+def _stray_flag(builder: Any) -> Any:
+    flag = builder.module.globals.get("mas_strayed") or ir.GlobalVariable(builder.module, LONG, "mas_strayed")
+    flag.linkage, flag.initializer = "common", LONG(0)
+    return flag
+
+
+@intrinsic
+def has_strayed(typing: Any) -> Any:
+    """Whether an index has been outside a small table since this was last asked."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.atomic_rmw("xchg", _stray_flag(builder), LONG(0), "monotonic")
+
+    return types.int64(), generate
 
 
 def is_whole(kind: Any) -> bool:
