@@ -4,6 +4,7 @@ import os
 
 import mas
 from benchmarks.features import features
+from benchmarks.files import files
 from benchmarks.runners import graph_task, peer, product, scratch_path
 from mas.scenario.loading import shipped
 
@@ -97,4 +98,4 @@ def auto():
         yield topology, schedule, trials, name, *(f"{runs[each].seconds:.2f} s" for each in ("trials", "shards"))
 
 
-SURVEYS = {survey.__name__: survey for survey in (commands, features, scaling, sweep_memory, auto)}
+SURVEYS = {survey.__name__: survey for survey in (commands, features, files, scaling, sweep_memory, auto)}

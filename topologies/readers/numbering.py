@@ -21,6 +21,9 @@ def number_ends(ends: Any) -> tuple[np.ndarray, np.ndarray]:
     if pc.all(pc.ascii_is_decimal(ends)).as_py() and pc.max(lengths).as_py() <= 18 and not pc.any(is_padded).as_py():
         return number_integers(ends.cast(pa.int64()).to_numpy())
     coded = ends.dictionary_encode().combine_chunks()
+    if pc.all(pc.string_is_ascii(coded.dictionary)).as_py():
+        names, numbers = number_texts(coded.dictionary.to_pylist())
+        return names, numbers[coded.indices.to_numpy()]
     # Spellings that no reader could tell apart are one label.
     labels: dict[str, int] = {}
     spellings = (unicodedata.normalize("NFC", text.replace("\xa0", " ")) for text in coded.dictionary.to_pylist())

@@ -77,10 +77,10 @@ def _parse(lines: Lines, layout: Layout, has_quotes: bool) -> tuple[Any, list[st
 
 def _check_quotes(lines: Lines, separator: str, source: Source) -> None:
     """An unclosed quote would swallow the lines below it. A quoted field may well span lines, though."""
-    opens = pc.match_substring_regex(lines.texts, f'(^|[{separator}]) *"([^"]|"")*$')
     is_odd = np.asarray(pc.count_substring(lines.texts, '"')) % 2 == 1
+    opens = pc.match_substring_regex(lines.texts.filter(is_odd), f'(^|[{separator}]) *"([^"]|"")*$')
     place = -1
-    for start in np.flatnonzero(np.asarray(opens) & is_odd):
+    for start in np.flatnonzero(is_odd)[np.asarray(opens, bool)]:
         if start > place:
             later = start + 1 + np.flatnonzero(is_odd[start + 1 : start + 1000])
             if not len(later):
