@@ -196,6 +196,7 @@ def test_nodes_with_the_same_label_stay_apart(read):
         ("g.txt", "Ann Bo\nBo Cy\nCy van Dyk Ann\nBo Di\n", "line 3: .* has 4 fields"),
         ("g.csv", "0,1,1\n1,0,0\n1,0,0\n", "adjacency matrix"),
         ("g.csv", rows(enumerate(range(1, 20)), "{},{}.0\n"), "decimal point in only one column"),
+        ("g.csv", rows(enumerate(range(1, 20)), "{:.1E},{}\n"), "an exponent .* in only one column"),
         ("g.csv", "source,target\n", "has no edges"),
         ("g.csv", rows(enumerate(range(8)), "{}/{}\n") + "8,9\n" * 20, "line 1: .* set separator"),
         ("g.csv", "", "has no edges"),

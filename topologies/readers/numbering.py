@@ -12,6 +12,7 @@ from topologies.labels import number_integers, number_texts
 from topologies.readers.source import Source
 
 _WHOLE = re.compile(r"(-?)0*([0-9]+?)(\.0+)?")
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def number_ends(ends: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -34,15 +35,16 @@ def number_ends(ends: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def look_alikes(names: np.ndarray, pairs: np.ndarray, source: Source) -> list[str]:
     """A note if labels such as 7, 007 and 7.0 occur together."""
-    wholes = [match for name in names if (match := _WHOLE.fullmatch(name))] if names.dtype == object else []
-    if len(wholes) == len(names) and len(pairs) > 10:
-        has_point = np.array([match[3] is not None for match in wholes])[pairs]
-        if (has_point == has_point[0]).all() and has_point[0].sum() == 1:
+    if names.dtype != object:
+        return []
+    if len(pairs) > 10 and all(map(_DECIMAL.fullmatch, names)):
+        is_plain = np.array([name.lstrip("-").isdecimal() for name in names])[pairs]
+        if (is_plain == is_plain[0]).all() and is_plain[0].sum() == 1:
             first, second = names[pairs[0]]
-            problem = f'has a decimal point in only one column, as in "{first}" and "{second}"'
+            problem = f'has an exponent or a decimal point in only one column, as in "{first}" and "{second}"'
             raise source.error(f"{problem}; labels are text, so save both columns in the same way")
     seen: dict[str, str] = {}
-    for match in wholes:
+    for match in filter(None, map(_WHOLE.fullmatch, names)):
         if (other := seen.setdefault(match[1] + match[2], match[0])) != match[0]:
             return [f'labels are text, so "{other}" and "{match[0]}" are different nodes']
     return []
