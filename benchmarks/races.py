@@ -6,6 +6,7 @@ from benchmarks.agreement import check_large_graph, check_small_graph, check_tri
 from benchmarks.runners import ProductRun, graph_task, peer, product
 
 LATTICE, SCALE_FREE = "{kind: lattice, side: 1000}", "{kind: barabasi_albert, n: 1000000, m: 2}"
+MID_SIZED = "{kind: watts_strogatz, n: 100, k: 4, p: 0.2}"
 BONUSES = [tenths / 10 for tenths in range(20)]
 SMALL_GRAPHS = ("pair", "triangle", "ring4", "diamond", "complete4")
 ONE_ACTOR = ["--actors=1", "--no-report"]
@@ -86,6 +87,14 @@ def async_large():
         yield Row(f"{work}, async", run, run.rate, "C, one core", other.rate)
 
 
+def async_mid():
+    """A graph too large to be played abreast, and small enough for C to keep in its fastest cache."""
+    changes = f"topology={MID_SIZED}", "schedule=async", "trials=400", "rounds=5000", "measure={last: 0.25}"
+    run, other = product("ipd_triangle", *changes), _plain_c(MID_SIZED, "async", 100, 5000)
+    check_small_graph("C", other.results, 5000, *changes[:2])
+    yield Row("100 agents, 400 trials, async", run, run.rate, "C, one core", other.rate)
+
+
 def soccer():
     run, other = product("soccer", "trials=256", flags=["--placement=trials"]), peer("soccer.c", 60, 1_000_000)
     check_trials("C", run.results.trials.win, other.results)
@@ -104,5 +113,6 @@ def barriers():
 
 
 RACES = {
-    race.__name__: race for race in (sync_sweep, sync_lattice, scale_free, async_sweep, async_large, soccer, barriers)
+    race.__name__: race
+    for race in (sync_sweep, sync_lattice, scale_free, async_sweep, async_mid, async_large, soccer, barriers)
 }

@@ -89,6 +89,8 @@ def auto():
         ("{kind: lattice, side: 170}", "async", 1, 2000),
         ("{kind: lattice, side: 350}", "async", 5, 100),
         ("{kind: watts_strogatz, n: 60000, k: 6, p: 0.04}", "async", 1, 500),
+        ("{kind: lattice, side: 200, neighbours: 8}", "async", 1, 600),
+        ("{kind: watts_strogatz, n: 80000, k: 8, p: 0.005}", "async", 1, 300),
     ):
         changes = [f"topology={topology}", f"schedule={schedule}", f"trials={trials}", f"rounds={rounds}", "measure={}"]
         chosen = product("ipd_triangle", *changes, flags=NO_REPORT)
