@@ -22,6 +22,7 @@ BATCH_TABLE_BYTES = 64_000_000
 VECTOR_LANES = 5
 """Under sync, fewer lanes than this are no quicker together than one by one."""
 LARGE_SEATS = 1000
+"""From this many, a single lane fills vectors."""
 LARGEST_BATCH = 2_000_000
 """In cells."""
 MAX_LANES = 8064

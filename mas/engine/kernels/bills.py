@@ -20,6 +20,7 @@ AHEAD = 16
 RANK, EDGE, SEAT, BITS, CELL, LOT, ACTION, BILL_ROWS = 0, 1, *range(2, 14, 2)
 ROW = BILL + AHEAD
 WATCHED = 4096
+"""The length of `block.watched`."""
 
 BillKernel = Callable[[BlockMemory, CohortMemory, int, int, int], None]
 """Takes the number of games, the lane and a side."""

@@ -16,8 +16,9 @@ from mas.engine.kernels.spans import Span, SpanKernel, by_role, cohort_finder, o
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.tallies import tallies
 
-# Where the rows of `block.queue` start.
 AHEAD = 8
+"""How many turns ahead memory is fetched."""
+# Where the rows of `block.queue` start, and its length.
 TWIST, SEAT, MODEL, QUEUE = range(0, 4 * (TILE + 2 * AHEAD), TILE + 2 * AHEAD)
 
 SeatKernel = Callable[[BlockMemory, int, int], None]
@@ -156,12 +157,8 @@ def random_sequential_round(design: Design) -> Round:
                 for index in range(len(turns)):
                     if fetches:
                         fetch_ahead(block, index, lane)
-                    seat, twist, model = (
-                        block.queue[SEAT + index],
-                        block.queue[TWIST + index],
-                        block.queue[MODEL + index],
-                    )
-                    revise(block, cohort_of(block, seat), one_cell(block, seat, lane, round_, twist), model)
+                    span = one_cell(block, block.queue[SEAT + index], lane, round_, block.queue[TWIST + index])
+                    revise(block, cohort_of(block, span.seat), span, block.queue[MODEL + index])
         take_census(block, first_lane, last_lane, round_)
         raise_flags(block, first_lane, last_lane, round_)
 

@@ -14,6 +14,7 @@ from mas.engine.kernels.spans import Span, SpanKernel, over_runs
 from mas.rules.events import NONE
 
 FEW_LANES = 48
+"""Up to this many, a loop over a seat's lanes is too short for vectors to pay."""
 
 
 class Tallies(NamedTuple):
@@ -94,6 +95,7 @@ def tallies(role: Role) -> Tallies:
     gather_runs = over_runs(lambda block, _, span, run: gather_seat(block, run.seat, run.start, span.at, run.cells))
 
     def gather(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
+        # Two samples, away from the round numbers at which a lattice's rows tend to start.
         is_scattered = block.followers[span.seat + span.seats // 7] + block.followers[span.seat + span.seats // 3] < 16
         if span.cells == 1:
             gather_seat(block, span.seat, 0, span.at, 1)

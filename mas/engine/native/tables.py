@@ -94,9 +94,8 @@ class Entries:
         for entry in range(self.grid.size):
             is_entry = self._both("==", row, column, *divmod(entry, self.grid.columns))
             new = blend(builder, is_entry, value, _opaque(builder, self._load(entry)))
-            tagged(
-                builder, builder.store(new, self._address(LONG(entry))), self.tag, f"entry {self.grid.offset + entry}"
-            )
+            store = builder.store(new, self._address(LONG(entry)))
+            tagged(builder, store, self.tag, f"entry {self.grid.offset + entry}")
 
     def _load(self, entry: int) -> Any:
         load = self.builder.load(self._address(LONG(entry)))
