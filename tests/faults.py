@@ -17,8 +17,8 @@ _LATTICE = "topology={kind: lattice, side: 30}"
 # Each plays for a second or two: long enough to be hit, and no longer.
 CASES = {
     "per-agent": ("ipd_triangle", "per-agent", [_SHORT, "rounds=12000", "trials=20"]),
-    "shards": ("ipd_triangle", "shards", [_SHORT, _LATTICE, "rounds=15000", "trials=20"]),
-    "trials": ("ipd_triangle", "trials", [_SHORT, _SWEEP, "rounds=8000", "trials=4000"]),
+    "shards": ("ipd_triangle", "shards", [_SHORT, _LATTICE, "rounds=22000", "trials=20"]),
+    "trials": ("ipd_triangle", "trials", [_SHORT, _SWEEP, "rounds=18000", "trials=4000"]),
     "soccer": ("soccer", "per-agent", ["rounds=600000", "evaluate.games=50"]),
 }
 VICTIMS = ("actor", "node", "coordinator")
