@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 import mas
-from mas.engine.block import Block
-from mas.engine.parts import shard
-from mas.engine.study import Study
+from mas.engine.block.block import Block
+from mas.engine.plan.shards import even_shards
+from mas.engine.plan.study import Study
 
 AGENTS = 250_000
 
@@ -27,8 +27,8 @@ def study_of(topology: dict[str, Any], schedule: str = "sync", recorded: int = 0
 
 def footprint(agents: int, degree: int, schedule: str, recorded: int) -> list[int]:
     study, coordinator = traced(lambda: study_of({"kind": "ring", "n": agents, "k": degree}, schedule, recorded))
-    batch, seating = study.batch(np.arange(1))
-    blocks, actors = traced(lambda: [Block(batch, part) for part in shard(seating, 2)])
+    batch, population = study.batch(np.arange(1))
+    blocks, actors = traced(lambda: [Block(batch, part) for part in even_shards(population, 2)])
     return [actors, coordinator, sum(array.nbytes for block in blocks for array in block.save().values())]
 
 
@@ -44,7 +44,7 @@ def main() -> None:
         ):
             print(f"{schedule}, {recorded} recorded, {place}: {agent:.0f} bytes an agent, {edge:.0f} an edge")
     for topology in ({"kind": "lattice", "side": 500}, {"kind": "barabasi_albert", "n": AGENTS, "m": 2}):
-        parts = shard(study_of(topology).seating(0), 8)
+        parts = even_shards(study_of(topology).population(0), 8)
         shown = sum(border.ghosts.stop - border.ghosts.start for part in parts for border in part.borders)
         print(f"{topology['kind']} in 8 shards: {shown:,} actions cross borders in a sync round")
 

@@ -23,10 +23,10 @@ def commands():
 
 
 def _warm_up(name):
-    from mas.engine.study import Study
-    from mas.engine.warmup import warm_up
+    from mas.engine.plan.study import Study
+    from mas.evaluation.warmup import warm_up
 
-    warm_up(family.design for family in Study(mas.load(name)).families)
+    warm_up(point_set.spec for point_set in Study(mas.load(name)).point_sets)
 
 
 def scaling():

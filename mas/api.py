@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mas.cluster.execution import Execution
+from mas.cluster.machine import Machine
 from mas.cluster.options import Options, Progress
-from mas.cluster.placement import Machine, Placement, place
+from mas.cluster.placement import Placement, place
 from mas.cluster.runtime import ray_is_running
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.results import folder as folders
 from mas.results.fingerprints import check_study

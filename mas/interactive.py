@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mas.engine import snapshot
-from mas.engine.block import Block
-from mas.engine.parts import cut
-from mas.engine.study import Study
+from mas.engine.block import snapshot
+from mas.engine.block.block import Block
+from mas.engine.plan.shards import cut
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
-from mas.results.ledger import Ledger
+from mas.results.collector import Collector
 from mas.results.results import Results
 from mas.scenario.loading import load
 from mas.scenario.model import Scenario
@@ -23,9 +23,9 @@ class Simulation:
                 "mas.start holds one point on one graph; pin the swept paths with mas.load(name, {path: value})"
             )
         self._rows = np.arange(self._study.rows)
-        self._batch, self._seating = self._study.batch(self._rows)
-        self._parts = cut(self._seating)
-        self._block = Block(self._batch, self._parts[0])
+        self._batch, self._population = self._study.batch(self._rows)
+        self._shards = cut(self._population)
+        self._block = Block(self._batch, self._shards[0])
         self._q: np.ndarray | None = None
 
     @property
@@ -41,7 +41,7 @@ class Simulation:
             if not tables:
                 raise AttributeError("no agent of this scenario has Q-values of its own")
             rows, columns = np.max([table.shape[2:] for table in tables], axis=0)
-            self._q = np.full((self._batch.lanes, self._seating.graph.n, rows, columns), np.nan)
+            self._q = np.full((self._batch.lanes, self._population.graph.n, rows, columns), np.nan)
             self._copy_values(self._q, into_block=False)
         return self._q
 
@@ -66,17 +66,22 @@ class Simulation:
     def finish(self) -> Results:
         """Plays the remaining rounds, and returns the results."""
         self.step(self.scenario.rounds - self.round)
-        ledger, arrays = Ledger(self._study), snapshot.join([self._block.results()], self._seating, self._parts)
-        ledger.add(self._rows, self._batch, self._seating, arrays)
-        return ledger.results({"name": self.scenario.name, "headline": self.scenario.measure.headline})
+        collector, arrays = (
+            Collector(self._study),
+            snapshot.join([self._block.results()], self._population, self._shards),
+        )
+        collector.add(self._rows, self._batch, self._population, arrays)
+        return collector.results({"name": self.scenario.name, "headline": self.scenario.measure.headline})
 
     def _value_tables(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each cohort with a seat per agent and a table `q`: its agents, and that table."""
-        part, found = self._parts[0], []
-        for cohort, (group, *_) in enumerate(self._seating.cohorts):
+        """For each cohort with a slot per agent and a table `q`: its agents, and that table."""
+        shard, found = self._shards[0], []
+        for cohort, (group, *_) in enumerate(self._population.cohorts):
             table = self._block.tables(cohort).get("q")
             if table is not None and not self.scenario.agents[group].learner.per_neighbour:
-                found.append((self._seating.agent[part.seats[slice(*part.cohort_starts[cohort : cohort + 2])]], table))
+                found.append(
+                    (self._population.agent[shard.slots[slice(*shard.cohort_starts[cohort : cohort + 2])]], table)
+                )
         return found
 
     def _copy_values(self, q: np.ndarray, into_block: bool) -> None:

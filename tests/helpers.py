@@ -8,12 +8,12 @@ import pandas as pd
 
 import mas
 from mas.cluster.links import SocketLinks
-from mas.engine import snapshot
-from mas.engine.block import Block
+from mas.engine.block import snapshot
+from mas.engine.block.block import Block
 from mas.engine.exchange import peers_of
-from mas.engine.parts import cut
-from mas.engine.study import Study
-from mas.results.ledger import Ledger
+from mas.engine.plan.shards import cut
+from mas.engine.plan.study import Study
+from mas.results.collector import Collector
 
 TABLES = ("summary", "trials", "series", "agents", "traces", "state_values", "evaluation")
 
@@ -46,25 +46,25 @@ def in_parts(scenario, owners):
     """Plays a scenario of one batch as blocks in threads, joined by real sockets. `owners` gives each agent's block."""
     study = Study(scenario)
     rows = np.arange(study.rows)
-    batch, seating = study.batch(rows)
-    parts = cut(seating, np.array(owners))
-    links = [SocketLinks("127.0.0.1", b"secret") for _ in parts]
+    batch, population = study.batch(rows)
+    shards = cut(population, np.array(owners))
+    links = [SocketLinks("127.0.0.1", b"secret") for _ in shards]
     addresses = {index: link.address for index, link in enumerate(links)}
 
-    def play(part):
+    def play(shard):
         try:
-            links[part.index].connect(part.index, peers_of(part), addresses)
-            block = Block(batch, part, links[part.index])
+            links[shard.index].connect(shard.index, peers_of(shard), addresses)
+            block = Block(batch, shard, links[shard.index])
             block.advance(scenario.rounds)
         except BaseException:
-            links[part.index].close()
+            links[shard.index].close()
             raise
         return block.results()
 
-    with ThreadPoolExecutor(len(parts)) as threads:
-        pieces = list(threads.map(play, parts))
+    with ThreadPoolExecutor(len(shards)) as threads:
+        pieces = list(threads.map(play, shards))
     for link in links:
         link.close()
-    ledger = Ledger(study)
-    ledger.add(rows, batch, seating, snapshot.join(pieces, seating, parts))
-    return ledger.results({})
+    collector = Collector(study)
+    collector.add(rows, batch, population, snapshot.join(pieces, population, shards))
+    return collector.results({})

@@ -5,7 +5,7 @@ import pytest
 from helpers import local
 
 import mas
-from mas.engine.best_reply import best_reply
+from mas.evaluation.best_reply import best_reply
 from mas.rules.scripts import Script
 from mas.rules.soccer import DOWN, LEFT, RIGHT, STAY, UP, Soccer
 from mas.rules.tables import Setting

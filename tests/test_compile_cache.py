@@ -7,14 +7,14 @@ import sys
 PRINT_DIGESTS = """
 import mas
 from mas.engine.kernels import rounds
-from mas.engine.native.translation import Translator
-from mas.engine.study import Study
+from mas.compiler.translation import Translator
+from mas.engine.plan.study import Study
 from mas.scenario.loading import shipped
 
 rounds.compile_kernel = lambda kernel, struct: Translator().translate(kernel, []).digest
 for name in shipped():
     if not name.startswith("ipd_") or name == "ipd_topologies":
-        print(name, [rounds.compile_rounds(family.design) for family in Study(mas.load(name)).families])
+        print(name, [rounds.compile_rounds(point_set.spec) for point_set in Study(mas.load(name)).point_sets])
 """
 
 

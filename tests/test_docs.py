@@ -43,7 +43,7 @@ def brief_runs(monkeypatch):
     def run(scenario, options, *arguments, **keywords):
         study, _ = api.plan(scenario)
         rounds = min(scenario.rounds, 8)
-        work = sum(family.seats * len(family.points) for family in study.families) * 2 * rounds
+        work = sum(point_set.seats * len(point_set.points) for point_set in study.point_sets) * 2 * rounds
         has_own_rules = not all(rule.is_built_in() for _, rule in rules_of(scenario))
         options = replace(options, placement="local", actors=None, address=None, report=False)
         with monkeypatch.context() as during:
@@ -69,8 +69,8 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, brief_runs, cluster):
     monkeypatch.chdir(tmp_path)
-    for family, kinds in FAMILIES.items():
-        monkeypatch.setitem(FAMILIES, family, dict(kinds))
+    for point_set, kinds in FAMILIES.items():
+        monkeypatch.setitem(FAMILIES, point_set, dict(kinds))
     notebook = {"__name__": "__main__"}
     for number, (language, text) in enumerate(examples(page)):
         if file := re.match(r"# file: (\S+)", text):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import triangle
 
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from topologies import Graph, GraphError, networkx_generators, random_graphs, regular
 from topologies.stream import Stream

@@ -9,7 +9,7 @@ from helpers import assert_same, in_parts, local, triangle
 
 import mas
 from mas.cluster.placement import Machine, place
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 
 BONUS = "agents.learners.shaping.bonus"
 

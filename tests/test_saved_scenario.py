@@ -7,7 +7,7 @@ import pytest
 from helpers import assert_same, local, triangle
 
 import mas
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.results.saved_scenario import save_scenario, scenario_text
 from mas.rules.generated_graphs import Ring

@@ -8,8 +8,8 @@ import yaml
 from helpers import assert_reproduces, local
 
 import mas
-from mas.engine.best_reply import best_reply
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
+from mas.evaluation.best_reply import best_reply
 from mas.rules.frozen import Frozen
 from mas.rules.soccer import Soccer
 from mas.rules.tables import Setting

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mas
-from mas.engine.parts import cut
-from mas.engine.study import Study
+from mas.engine.plan.shards import cut
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from topologies import Graph, random_graphs, regular
 from topologies.partition import cut_edges, partition
@@ -71,10 +71,10 @@ def test_per_agent_refuses_a_large_graph_and_names_shards():
 
 
 def test_a_shard_holds_only_its_rows_and_the_two_beside_them():
-    seating = Study(triangle(topology={"kind": "lattice", "side": 20})).seating(0)
-    for part in cut(seating, partition(seating.graph, 4)):
+    population = Study(triangle(topology={"kind": "lattice", "side": 20})).population(0)
+    for part in cut(population, partition(population.graph, 4)):
         # Five rows of 20; each row has 20 edges within it, and six sets of 20 lie between rows.
-        assert (len(part.seats), len(part.degrees), len(part.edges)) == (100, 140, 220)
+        assert (len(part.slots), len(part.degrees), len(part.edges)) == (100, 140, 220)
 
 
 def shuffled(graph):

@@ -5,7 +5,7 @@ import pytest
 from helpers import assert_reproduces, assert_same, local
 
 import mas
-from mas.engine.world import world_of
+from mas.engine.plan.transitions import transitions_of
 from mas.rules.events import Option
 from mas.rules.exploration import Boltzmann
 from mas.rules.soccer import Soccer
@@ -112,7 +112,7 @@ def test_the_planner_wins_nine_games_in_ten_after_ten_thousand_steps(adaptive):
 
 
 def test_the_planners_model_is_a_true_part_of_the_game(adaptive):
-    model, world = adaptive.tables["0/0/0/model"].reshape(800, 5, 5, 2, 3), world_of(Soccer())
+    model, world = adaptive.tables["0/0/0/model"].reshape(800, 5, 5, 2, 3), transitions_of(Soccer())
     seen = model[..., 0] > 0
     assert model[..., 0].sum() == 4 * 10_000 and seen.mean() < 0.5
     possible = np.where(world.endings[world.moves[..., 1], 2] > 0, -1, world.moves[..., 0])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mas
-from mas.engine.study import Study
-from mas.engine.world import world_of
+from mas.engine.plan.study import Study
+from mas.engine.plan.transitions import transitions_of
 from mas.rules.soccer import DOWN, LEFT, RIGHT, STAY, UP, Soccer
 
 C_FIRST, P_FIRST = 0, 1
@@ -29,7 +29,7 @@ def test_states_are_numbered_as_in_the_paper():
 
 @both_rules
 def test_the_ball_goes_to_either_player_at_the_kick_off(game):
-    assert sorted(world_of(game).starts) == [state((3, 1), (1, 2), "P"), state((3, 1), (1, 2), "C")]
+    assert sorted(transitions_of(game).starts) == [state((3, 1), (1, 2), "P"), state((3, 1), (1, 2), "C")]
 
 
 @both_rules
@@ -113,7 +113,7 @@ def test_littmans_goal_must_be_entered():
 
 @pytest.mark.parametrize("game", [YAMADA, LITTMAN, Soccer(width=6, height=3)], ids=["yamada", "littman", "6x3"])
 def test_the_symmetries_leave_the_rules_unchanged(game):
-    world = world_of(game)
+    world = transitions_of(game)
     states = len(world.moves)
     for view, row in enumerate(world.symmetries):
         images, actions = row[:states], row[states:]

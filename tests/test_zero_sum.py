@@ -6,9 +6,9 @@ from helpers import local, triangle
 from scipy.optimize import linprog
 
 import mas
-from mas.engine.buffers import Floats
-from mas.engine.layout import Grid
-from mas.engine.native.compilation import compile_kernel
+from mas.compiler.compilation import compile_kernel
+from mas.compiler.layout import Grid
+from mas.engine.memory import Floats
 from mas.rules.zero_sum import solve
 
 GAME, ANSWER, VALUE = Grid(0, 1, 25, False), Grid(25, 1, 5, False), Grid(30, 1, 1, False)

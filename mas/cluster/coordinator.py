@@ -11,8 +11,8 @@ from mas.cluster.crew import Crew, results_of
 from mas.cluster.interrupts import Interrupts
 from mas.cluster.placement import Placement
 from mas.cluster.team import Job, Team
-from mas.engine.study import Study
-from mas.results.ledger import Ledger
+from mas.engine.plan.study import Study
+from mas.results.collector import Collector
 from mas.results.run_record import RunRecord
 
 CHECKPOINT_SECONDS = 60.0
@@ -32,29 +32,29 @@ class Coordinator:
         self._study, self._record, self._interrupts, self._progress = study, record, interrupts, progress
         self._checkpoint, self._chosen_every, self._every = record.checkpoint, every, every or CHECKPOINT_SECONDS
         self._committed = time.monotonic()
-        self.ledger = Ledger(study)
+        self.collector = Collector(study)
         for rows, results in self._checkpoint.finished():
-            self.ledger.add(rows, *study.batch(rows), results)
-        self._seats = np.zeros(len(study.points))
-        for family in study.families:
-            self._seats[family.points] = family.seats
-        self._work = sum(family.cell_rounds for family in study.families)
+            self.collector.add(rows, *study.batch(rows), results)
+        self._slots = np.zeros(len(study.points))
+        for point_set in study.point_sets:
+            self._slots[point_set.points] = point_set.slots
+        self._work = sum(point_set.cell_rounds for point_set in study.point_sets)
         self._played = self.safe_share()
 
     def _share(self, rows: np.ndarray, rounds: int) -> float:
         """Of the whole study's work."""
-        return self._seats[self._study.locate(rows[:1])[0][0]] * len(rows) * rounds / self._work
+        return self._slots[self._study.locate(rows[:1])[0][0]] * len(rows) * rounds / self._work
 
     def safe_share(self) -> float:
         """The share of the work that the death of an actor would not undo."""
         study = self._study
-        finished = np.add.reduceat(~self.ledger.pending, study.row_starts[:-1], dtype=np.int64)
+        finished = np.add.reduceat(~self.collector.pending, study.row_starts[:-1], dtype=np.int64)
         rounds = [point.scenario.rounds for point in study.points]
         paused = sum(self._share(batch.rows, batch.round) for batch in self._checkpoint.paused.values())
-        return float(finished * self._seats @ rounds / self._work + paused)
+        return float(finished * self._slots @ rounds / self._work + paused)
 
     def _jobs(self, placement: Placement) -> Iterator[Job]:
-        unstarted = self.ledger.pending.copy()
+        unstarted = self.collector.pending.copy()
         for paused in list(self._checkpoint.paused.values()):
             unstarted[paused.rows] = False
             yield Job(paused.rows, *self._study.batch(paused.rows), paused.round, self._checkpoint.state_of(paused))
@@ -98,8 +98,8 @@ class Coordinator:
         if not is_stopping and (following := next(jobs, None)):
             team.load(following)
             team.play()
-        self.ledger.add(job.rows, job.batch, job.seating, results)
-        if self.ledger.pending.any():
+        self.collector.add(job.rows, job.batch, job.population, results)
+        if self.collector.pending.any():
             self._checkpoint.finish(job.rows, results)
             if time.monotonic() - self._committed >= self._every:
                 self.commit()

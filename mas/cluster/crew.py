@@ -17,7 +17,7 @@ class WorkerLost(Exception):
 class Crew(Protocol):
     size: int
 
-    def prepare(self, designs: list[Any]) -> list[dict[str, Any]]:
+    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
         """Has every member load the kernels, and says where each actor runs."""
 
     def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:
@@ -56,8 +56,8 @@ class LocalCrew:
 
         self._worker = Worker()
 
-    def prepare(self, designs: list[Any]) -> list[dict[str, Any]]:
-        self._worker.prepare(designs)
+    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+        self._worker.prepare(specs)
         return []
 
     def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:

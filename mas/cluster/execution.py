@@ -10,7 +10,7 @@ from mas.cluster.hiring import Agency, Hired
 from mas.cluster.interrupts import Interrupts
 from mas.cluster.options import Options
 from mas.cluster.placement import Placement
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import RuleFailed, RunFailed
 from mas.results.folder import resume_command
 from mas.results.run_record import RunRecord
@@ -36,15 +36,15 @@ class Execution:
         """An error that leaves a folder to go on from carries a note that says how."""
         with self._agency.open(), self._stack:
             try:
-                ledger = self._play().ledger
-                if ledger.pending.any():
+                collector = self._play().collector
+                if collector.pending.any():
                     self._interrupts.check()
             except BaseException as error:
                 raise self._abandon(error) from error.__cause__
         # Ray has given its memory back by now, which the tables of a large graph may need.
         try:
             with self._interrupts:
-                results = ledger.results(self._record.run)
+                results = collector.results(self._record.run)
                 self._record.finish(results)
         except BaseException as error:
             raise self._abandon(error) from error.__cause__

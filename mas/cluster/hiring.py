@@ -9,10 +9,11 @@ from threading import Thread
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mas.cluster.crew import Crew, LocalCrew
+from mas.cluster.machine import Machine
 from mas.cluster.options import Options
-from mas.cluster.placement import Machine, Placement, place
+from mas.cluster.placement import Placement, place
 from mas.cluster.runtime import keep_ray_private, ray_is_running, ray_session
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.scenario.user_code import sent_by_value
 
@@ -30,7 +31,7 @@ class Hired(NamedTuple):
 class Agency:
     def __init__(self, study: Study, planned: Placement, options: Options) -> None:
         self._study, self._planned, self._options = study, planned, options
-        self._designs = list(dict.fromkeys(family.design for family in study.families))
+        self._specs = list(dict.fromkeys(point_set.spec for point_set in study.point_sets))
         self._is_shared = options.address is not None or ray_is_running()
         self._has_hired = False
         self._compiled: Future[None] = Future()
@@ -43,18 +44,18 @@ class Agency:
         keep_ray_private()
         pickler = import_module("ray.cloudpickle")
         Thread(target=self._warm_up, daemon=True).start()
-        with sent_by_value(pickler, self._designs), ray_session(self._options.address):
+        with sent_by_value(pickler, self._specs), ray_session(self._options.address):
             yield
 
     def _warm_up(self) -> None:
         """Compiling here, while Ray starts, leaves the actors on this machine only to load the kernels from disk."""
         try:
-            import_module("mas.engine.warmup").warm_up(self._designs)
+            import_module("mas.evaluation.warmup").warm_up(self._specs)
             self._compiled.set_result(None)
         except BaseException as error:
             self._compiled.set_exception(error)
         else:
-            import_module("mas.results.ledger")
+            import_module("mas.results.collector")
 
     @contextmanager
     def hire(self) -> Iterator[Hired]:
@@ -62,7 +63,7 @@ class Agency:
         with closing(make()) as crew:
             if placement.name != "local":
                 self._compiled.result()
-            yield Hired(placement, crew, crew.prepare(self._designs))
+            yield Hired(placement, crew, crew.prepare(self._specs))
 
     def _on_ray(self) -> tuple[Placement, Callable[[], Crew]]:
         from mas.cluster.nodes import own_node, usable_nodes

@@ -1,16 +1,14 @@
 """How a study is cut among actors. No number in the results depends on it."""
 
-import os
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-import psutil
 
-from mas.engine.family import Family
-from mas.engine.parts import Part, cut, shard
-from mas.engine.seating import Seating
-from mas.engine.study import Study
+from mas.cluster.machine import Machine
+from mas.engine.plan.point_sets import PointSet
+from mas.engine.plan.population import Population
+from mas.engine.plan.shards import Shard, cut, even_shards
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.scenario.model import read_placement
 from topologies.partition import cut_edges, partition
@@ -39,17 +37,6 @@ ASYNC_CUT = 0.06
 HUB_DEGREE = 100
 
 
-class Machine(NamedTuple):
-    cores: int
-    memory: int
-    """Bytes that are free."""
-
-    @classmethod
-    def here(cls) -> "Machine":
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return cls(cores or 1, psutil.virtual_memory().available)
-
-
 @dataclass(frozen=True)
 class Placement:
     name: str
@@ -63,55 +50,58 @@ class Placement:
     def teams(self, crew: int) -> list[range]:
         return [range(crew)] if self.cuts_graph else [range(member, member + 1) for member in range(crew)]
 
-    def cut(self, seating: Seating) -> list[Part]:
+    def cut(self, population: Population) -> list[Shard]:
         if self.name == "per-agent":
-            return cut(seating, np.arange(seating.graph.n))
+            return cut(population, np.arange(population.graph.n))
         if self.name == "shards":
-            return shard(seating, self.actors)
-        return cut(seating)
+            return even_shards(population, self.actors)
+        return cut(population)
 
-    def lanes(self, family: Family) -> int:
-        """How many lanes go into one of a family's batches."""
+    def lanes(self, point_set: PointSet) -> int:
+        """How many lanes go into one of a point_set's batches."""
         teams = 1 if self.cuts_graph else self.actors
-        most = min(BATCH_TABLE_BYTES // (8 * family.table_entries + 1), MAX_LANES)
+        most = min(BATCH_TABLE_BYTES // (8 * point_set.table_entries + 1), MAX_LANES)
         if self.name != "per-agent":
-            most = min(most, max(BATCH_CELLS // family.seats, _useful_lanes(family)))
-        batches = -(-family.lanes // (max(most, 1) * teams)) * teams
-        lanes = -(-family.lanes // batches)
-        if family.design.schedule == "sync" and lanes < VECTOR_LANES and family.seats >= LARGE_SEATS:
+            most = min(most, max(BATCH_CELLS // point_set.slots, _useful_lanes(point_set)))
+        batches = -(-point_set.lanes // (max(most, 1) * teams)) * teams
+        lanes = -(-point_set.lanes // batches)
+        if point_set.spec.schedule == "sync" and lanes < VECTOR_LANES and point_set.slots >= LARGE_SEATS:
             return 1
         # Whole points fill windows best.
-        unit = family.scenario.trials if lanes >= 4 * family.scenario.trials else 128 if lanes >= 1024 else 1
+        unit = point_set.scenario.trials if lanes >= 4 * point_set.scenario.trials else 128 if lanes >= 1024 else 1
         return -(-lanes // unit) * unit
 
     def memory(self, study: Study) -> int:
         """An estimate of the bytes needed on all machines together, beyond Ray's own."""
         blocks = 1 if self.cuts_graph else self.actors
         largest = max(
-            blocks * _block_bytes(family, self.lanes(family)) + _graph_bytes(family) for family in study.families
+            blocks * _block_bytes(point_set, self.lanes(point_set)) + _graph_bytes(point_set)
+            for point_set in study.point_sets
         )
-        recorded = sum(_recorded_bytes(family) for family in study.families)
+        recorded = sum(_recorded_bytes(point_set) for point_set in study.point_sets)
         return largest + recorded + 250 * study.rows + ACTOR_BYTES * (1 + self.actors * (self.name != "local"))
 
 
-def _useful_lanes(family: Family) -> int:
+def _useful_lanes(point_set: PointSet) -> int:
     """How many lanes of a large graph still gain from sharing its edges."""
-    if family.seats < LARGE_SEATS:
+    if point_set.slots < LARGE_SEATS:
         return 128
-    return min(32 if family.design.schedule == "sync" else family.twins, LARGEST_BATCH // family.seats)
+    return min(32 if point_set.spec.schedule == "sync" else point_set.twins, LARGEST_BATCH // point_set.slots)
 
 
-def _block_bytes(family: Family, lanes: int) -> int:
-    per_edge = 45 + 10 * lanes if family.design.schedule == "async" else 20
-    return lanes * (8 * family.table_entries + 60 * family.seats) + per_edge * family.edges + 24 * family.seats
+def _block_bytes(point_set: PointSet, lanes: int) -> int:
+    per_edge = 45 + 10 * lanes if point_set.spec.schedule == "async" else 20
+    return (
+        lanes * (8 * point_set.table_entries + 60 * point_set.slots) + per_edge * point_set.edges + 24 * point_set.slots
+    )
 
 
-def _graph_bytes(family: Family) -> int:
-    return 30 * family.edges + 30 * family.agents
+def _graph_bytes(point_set: PointSet) -> int:
+    return 30 * point_set.edges + 30 * point_set.agents
 
 
-def _recorded_bytes(family: Family) -> int:
-    return family.recorded_lanes * (110 * family.agents + 24 * family.table_entries)
+def _recorded_bytes(point_set: PointSet) -> int:
+    return point_set.recorded_lanes * (110 * point_set.agents + 24 * point_set.table_entries)
 
 
 def place(study: Study, name: str | None, actors: int | None, machine: Machine) -> Placement:
@@ -125,9 +115,9 @@ def place(study: Study, name: str | None, actors: int | None, machine: Machine) 
     reason = "as asked"
     if name == "auto":
         name, reason = _choose(study, actors, machine)
-    agents = max(family.agents for family in study.families)
+    agents = max(point_set.agents for point_set in study.point_sets)
     if name in ("per-agent", "shards") and any(
-        family.design.schedule == "random_sequential" for family in study.families
+        point_set.spec.schedule == "random_sequential" for point_set in study.point_sets
     ):
         raise BadInput(f"random_sequential updates one agent at a time, so {name} cannot share it; use trials or local")
     if name == "per-agent":
@@ -150,15 +140,15 @@ def place(study: Study, name: str | None, actors: int | None, machine: Machine) 
 
 
 def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, str]:
-    cores, largest = actors or machine.cores, max(study.families, key=lambda family: family.cell_rounds)
-    if any(family.design.schedule == "random_sequential" for family in study.families):
+    cores, largest = actors or machine.cores, max(study.point_sets, key=lambda point_set: point_set.cell_rounds)
+    if any(point_set.spec.schedule == "random_sequential" for point_set in study.point_sets):
         return "trials", "random_sequential cannot be cut"
     is_small = largest.agents <= PAPER_AGENTS and largest.scenario.rounds <= PAPER_ROUNDS
     if len(study.points) == 1 and is_small and actors in (None, largest.agents):
         return "per-agent", f"one point with up to {PAPER_AGENTS} agents and {PAPER_ROUNDS:,} rounds"
-    is_async = largest.design.schedule == "async"
+    is_async = largest.spec.schedule == "async"
     whole = (
-        largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.seats * SEAT_SECONDS + largest.edges * EDGE_SECONDS
+        largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.slots * SEAT_SECONDS + largest.edges * EDGE_SECONDS
     )
     exchanges = EXCHANGE_SECONDS * (ASYNC_EXCHANGES if is_async else 1)
     sharded = SHARD_SLOWDOWN * whole / cores + exchanges
@@ -169,10 +159,10 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
     if whole * -(-study.rows // cores) <= sharded * study.rows:
         return "trials", "whole trials side by side finish sooner than shards, which exchange in every round"
     if is_async:
-        seating = study.seating(largest.points[0])
+        population = study.population(largest.points[0])
         # Hubs rule out a good cut, and partitioning would take seconds to find that out.
-        owners = None if largest.max_degree > HUB_DEGREE else partition(seating.graph, cores, *seating.costs)
-        if owners is None or cut_edges(seating.graph, owners) > ASYNC_CUT * largest.seats / 2:
+        owners = None if largest.max_degree > HUB_DEGREE else partition(population.graph, cores, *population.costs)
+        if owners is None or cut_edges(population.graph, owners) > ASYNC_CUT * largest.slots / 2:
             return (
                 "trials",
                 "under async, shards of this graph would spend more time waiting for each other than they save",

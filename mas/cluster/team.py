@@ -1,4 +1,4 @@
-"""The workers that play one batch together: a single one, or one for each part of the graph."""
+"""The workers that play one batch together: a single one, or one for each shard of the graph."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from mas.cluster.crew import Crew, results_of
-from mas.engine import snapshot
-from mas.engine.batch import Batch
-from mas.engine.parts import Part
-from mas.engine.seating import Seating
-from mas.engine.snapshot import Snapshot
+from mas.engine.block import snapshot
+from mas.engine.block.snapshot import Snapshot
+from mas.engine.plan.batch import Batch
+from mas.engine.plan.population import Population
+from mas.engine.plan.shards import Shard
 
 SLICE_SECONDS = 1.0
 """How long a team plays before it reports. This bounds the wait for progress, a checkpoint or Ctrl-C."""
 FIRST_GUESS = 3e7
 """Cells a second."""
-_NEEDED_TO_JOIN = ("index", "count", "seats", "cohort_starts")
+_NEEDED_TO_JOIN = ("index", "count", "slots", "cohort_starts")
 
 
 @dataclass(eq=False)
@@ -28,7 +28,7 @@ class Job:
 
     rows: np.ndarray
     batch: Batch
-    seating: Seating
+    population: Population
     round: int = 0
     saved: Snapshot | None = None
     """The state to start from, unless that is round 0."""
@@ -37,50 +37,52 @@ class Job:
 
     @property
     def cells(self) -> int:
-        return self.batch.lanes * self.seating.seats
+        return self.batch.lanes * self.population.slots
 
 
 class Team:
-    def __init__(self, crew: Crew, members: Sequence[int], cut: Callable[[Seating], list[Part]], every: float) -> None:
+    def __init__(
+        self, crew: Crew, members: Sequence[int], cut: Callable[[Population], list[Shard]], every: float
+    ) -> None:
         """It reports at least about `every` so many seconds."""
         self._crew, self._members, self._cut = crew, members, cut
         self._slice_seconds = min(every, SLICE_SECONDS)
-        self._seating: Seating | None = None
-        self._parts: list[Part] = []
+        self._population: Population | None = None
+        self._shards: list[Shard] = []
         self._speeds: dict[Any, float] = {}
         self.job: Job
         self.calls: list[Future[Any]] = []
         """Those that it has not reported on."""
 
-    def _call_each(self, method: str, arguments: Callable[[Part], tuple[Any, ...]]) -> list[Future[Any]]:
-        return [self._crew.call(self._members[part.index], method, *arguments(part)) for part in self._parts]
+    def _call_each(self, method: str, arguments: Callable[[Shard], tuple[Any, ...]]) -> list[Future[Any]]:
+        return [self._crew.call(self._members[shard.index], method, *arguments(shard)) for shard in self._shards]
 
-    def _seat(self, seating: Seating) -> None:
-        """Hands out the parts of a graph, and keeps of them only what says where their rows belong."""
-        self._seating, self._parts, addresses = seating, self._cut(seating), {}
-        if len(self._parts) > 1:
+    def _slot(self, population: Population) -> None:
+        """Hands out the shards of a graph, and keeps of them only what says where their rows belong."""
+        self._population, self._shards, addresses = population, self._cut(population), {}
+        if len(self._shards) > 1:
             secret = secrets.token_bytes(32)
             addresses = dict(enumerate(results_of(self._call_each("listen", lambda _: (secret,)))))
-        self.calls += self._call_each("hold", lambda part: (part, addresses))
-        dropped: dict[str, Any] = {item.name: None for item in fields(Part) if item.name not in _NEEDED_TO_JOIN}
-        self._parts = [replace(part, **dropped) for part in self._parts]
+        self.calls += self._call_each("hold", lambda shard: (shard, addresses))
+        dropped: dict[str, Any] = {item.name: None for item in fields(Shard) if item.name not in _NEEDED_TO_JOIN}
+        self._shards = [replace(shard, **dropped) for shard in self._shards]
 
     def load(self, job: Job) -> None:
-        if job.seating is not self._seating:
-            self._seat(job.seating)
-            if len(self._parts) > 1:
+        if job.population is not self._population:
+            self._slot(job.population)
+            if len(self._shards) > 1:
                 results_of(self.calls)
         self.job, saved, job.saved = job, job.saved, None
         self.calls += self._call_each(
-            "load", lambda part: (job.batch, job.round, saved and snapshot.share(saved, job.seating, part))
+            "load", lambda shard: (job.batch, job.round, saved and snapshot.share(saved, job.population, shard))
         )
 
     def play(self) -> None:
         """Starts the next slice of rounds."""
         job = self.job
         # Exchanges cost time whatever the number of cells.
-        guess = FIRST_GUESS if len(self._parts) == 1 else min(FIRST_GUESS, 1000 * job.cells)
-        speed = self._speeds.get((job.batch.design, job.seating.seats), guess)
+        guess = FIRST_GUESS if len(self._shards) == 1 else min(FIRST_GUESS, 1000 * job.cells)
+        speed = self._speeds.get((job.batch.spec, job.population.slots), guess)
         rounds, left = max(int(speed * self._slice_seconds / job.cells), 1), job.batch.timetable.rounds - job.round
         self._until = job.round + (left if left < 1.5 * rounds else rounds)
         self.calls += self._call_each("advance", lambda _: (self._until,))
@@ -92,13 +94,13 @@ class Team:
 
     def report(self) -> Snapshot | None:
         """Moves the job on by the slice that was played, and returns its results if it is finished."""
-        job, slices, self.calls = self.job, results_of(self.calls)[-len(self._parts) :], []
+        job, slices, self.calls = self.job, results_of(self.calls)[-len(self._shards) :], []
         seconds, pieces = max(seconds for seconds, _ in slices), [piece for _, piece in slices]
         job.unsaved_seconds += seconds
-        self._speeds[job.batch.design, job.seating.seats] = (self._until - job.round) * job.cells / seconds
+        self._speeds[job.batch.spec, job.population.slots] = (self._until - job.round) * job.cells / seconds
         job.round = self._until
-        return snapshot.join(pieces, job.seating, self._parts) if pieces[0] else None
+        return snapshot.join(pieces, job.population, self._shards) if pieces[0] else None
 
     def save(self) -> Snapshot:
         """Between slices: the job's whole state, from which any placement can go on."""
-        return snapshot.join(results_of(self._call_each("save", lambda _: ())), self.job.seating, self._parts)
+        return snapshot.join(results_of(self._call_each("save", lambda _: ())), self.job.population, self._shards)

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from mas.cluster.links import Address, PeerLost, SocketLinks
-from mas.engine.batch import Batch
-from mas.engine.block import Block
-from mas.engine.design import Design
+from mas.engine.block.block import Block
+from mas.engine.block.snapshot import Snapshot
 from mas.engine.exchange import peers_of
-from mas.engine.parts import Part
-from mas.engine.snapshot import Snapshot
-from mas.engine.warmup import warm_up
+from mas.engine.plan.batch import Batch
+from mas.engine.plan.shards import Shard
+from mas.engine.plan.spec import KernelSpec
 from mas.errors import BadInput, RuleFailed, RunFailed
+from mas.evaluation.warmup import warm_up
 from mas.scenario.user_code import blame
 
 
@@ -21,7 +21,7 @@ class Worker:
     def __init__(self, host: str = "127.0.0.1") -> None:
         self._host = host
         self._links: SocketLinks | None = None
-        self._part: Part
+        self._shard: Shard
         self._block: Block
 
     def call(self, method: str, *arguments: Any) -> Any:
@@ -38,8 +38,8 @@ class Worker:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raise RunFailed(f"{frame.filename}:{frame.lineno}: {type(error).__name__}: {error}") from error
 
-    def prepare(self, designs: list[Design]) -> None:
-        warm_up(designs)
+    def prepare(self, specs: list[KernelSpec]) -> None:
+        warm_up(specs)
 
     def listen(self, secret: bytes) -> Address:
         if self._links:
@@ -47,15 +47,15 @@ class Worker:
         self._links = SocketLinks(self._host, secret)
         return self._links.address
 
-    def hold(self, part: Part, addresses: Mapping[int, Address]) -> None:
-        """Takes a part of a graph for the batches that follow, and connects to the holders of the others."""
-        self._part = part
-        if self._links and part.count > 1:
-            self._links.connect(part.index, peers_of(part), addresses)
+    def hold(self, shard: Shard, addresses: Mapping[int, Address]) -> None:
+        """Takes a shard of a graph for the batches that follow, and connects to the holders of the others."""
+        self._shard = shard
+        if self._links and shard.count > 1:
+            self._links.connect(shard.index, peers_of(shard), addresses)
 
     def load(self, batch: Batch, round_: int, piece: Snapshot | None) -> None:
         vars(self).pop("_block", None)
-        self._block = Block(batch, self._part, self._links)
+        self._block = Block(batch, self._shard, self._links)
         if piece:
             self._block.restore(round_, piece)
 

@@ -1,4 +1,4 @@
-"""Each seat's edges, from the list of edges."""
+"""Each slot's edges, from the list of edges."""
 
 import numba
 import numpy as np
@@ -6,7 +6,7 @@ import numpy as np
 
 @numba.njit(cache=True)
 def own_ends(ends: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The ends of the own seats, grouped by seat. Edges are sorted, so a seat's neighbours come in ascending order."""
+    """The ends of the own slots, grouped by slot. Edges are sorted, so a slot's neighbours come in ascending order."""
     places, grouped = offsets[:-1].copy(), np.empty(offsets[-1], np.int32)
     for end in range(len(ends)):
         if ends[end] < len(places):
@@ -17,12 +17,12 @@ def own_ends(ends: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @numba.njit(cache=True)
 def followers(neighbours: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """How many of the next seats each have their predecessor's neighbours shifted by one, as in a lattice or ring."""
+    """How many of the next slots each have their predecessor's neighbours shifted by one, as in a lattice or ring."""
     counts = np.zeros(len(offsets) - 1, np.uint8)
-    for seat in range(len(counts) - 2, -1, -1):
-        degree = offsets[seat + 1] - offsets[seat]
-        follows = offsets[seat + 2] - offsets[seat + 1] == degree
-        for place in range(offsets[seat], offsets[seat] + degree * follows):
+    for slot in range(len(counts) - 2, -1, -1):
+        degree = offsets[slot + 1] - offsets[slot]
+        follows = offsets[slot + 2] - offsets[slot + 1] == degree
+        for place in range(offsets[slot], offsets[slot] + degree * follows):
             follows &= neighbours[place + degree] == neighbours[place] + 1
-        counts[seat] = min(counts[seat + 1] + 1, 255) * follows
+        counts[slot] = min(counts[slot + 1] + 1, 255) * follows
     return counts

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from mas.engine.buffers import BAD_ODDS, BlockMemory
-from mas.engine.design import Design, Role
-from mas.engine.layout import Binding
+from mas.compiler.layout import Binding
+from mas.engine.memory import BAD_ODDS, BlockMemory
+from mas.engine.plan.spec import KernelSpec, Role
 from mas.errors import RuleFailed
 
 
-def check_rules(design: Design, memory: BlockMemory, round_: int) -> None:
+def check_rules(spec: KernelSpec, memory: BlockMemory, round_: int) -> None:
     for cohort in memory.cohorts:
-        role = design.roles[cohort.role]
+        role = spec.roles[cohort.role]
         for name, grid in role.learner.tables:
             if not np.isfinite(grid.view(cohort.values, cohort.stride)).all():
                 sources = " or ".join(filter(None, ("its own learn", _names(role.shaping, role.group_game))))
@@ -21,7 +21,7 @@ def check_rules(design: Design, memory: BlockMemory, round_: int) -> None:
     cause, role_number = memory.fault
     if cause:
         explain = _bad_odds if cause == BAD_ODDS else _bad_value
-        raise RuleFailed(f"By round {round_:,}, {explain(design.roles[role_number])}.")
+        raise RuleFailed(f"By round {round_:,}, {explain(spec.roles[role_number])}.")
 
 
 def _names(*bindings: Binding | None) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.batch import Batch, PointNumbers
-from mas.engine.buffers import TILE
+from mas.engine.memory import TILE
+from mas.engine.plan.batch import Batch, PointNumbers
 
 SHEET_BYTES = 260_000
 """For all sheets together, so that they stay in the second-level cache."""
@@ -14,13 +14,13 @@ SHORTEST_STINT = 6
 ENDLESS = 2**40
 
 
-def sheet_memory(batch: Batch, keys: np.ndarray, window_starts: np.ndarray, seats: int, turns: int) -> dict[str, Any]:
+def sheet_memory(batch: Batch, keys: np.ndarray, window_starts: np.ndarray, slots: int, turns: int) -> dict[str, Any]:
     """Fields of `BlockMemory`, from the lanes' keys. For an array, a number stands for that many zeros."""
-    design, windows = batch.design, len(window_starts) - 1
-    keeps_draws = design.abreast or any(role.keeps_leanings for role in design.roles)
+    spec, windows = batch.spec, len(window_starts) - 1
+    keeps_draws = spec.abreast or any(role.keeps_leanings for role in spec.roles)
     kinds = _kinds(batch, keys, window_starts) if keeps_draws and windows > 1 else np.arange(windows)
     firsts = np.unique(kinds, return_index=True)[1]
-    stint = SHEET_BYTES // (len(firsts) * turns * (seats + 2 * design.abreast) * TILE)
+    stint = SHEET_BYTES // (len(firsts) * turns * (slots + 2 * spec.abreast) * TILE)
     shares = len(firsts) < windows and stint >= SHORTEST_STINT
     sheets = len(firsts) * stint if shares else windows
     return {
@@ -30,9 +30,9 @@ def sheet_memory(batch: Batch, keys: np.ndarray, window_starts: np.ndarray, seat
         "shares_sheets": int(shares),
         "first_sheets": kinds * stint if shares else np.arange(windows),
         "fills_sheets": (np.isin(np.arange(windows), firsts) | (not shares)).astype(np.uint8),
-        "dice": sheets * turns * seats * TILE if shares else TILE,
-        "sides": 2 * sheets * TILE * design.abreast,
-        **dict.fromkeys(("ranks", "lineup", "low_seats", "high_seats"), sheets * turns * TILE * design.abreast),
+        "dice": sheets * turns * slots * TILE if shares else TILE,
+        "sides": 2 * sheets * TILE * spec.abreast,
+        **dict.fromkeys(("ranks", "lineup", "low_slots", "high_slots"), sheets * turns * TILE * spec.abreast),
     }
 
 
@@ -46,7 +46,7 @@ def _kinds(batch: Batch, keys: np.ndarray, window_starts: np.ndarray) -> np.ndar
 
 def _exploring(batch: Batch, point: PointNumbers) -> list[Any]:
     by_cohort = zip(batch.roles, point.parameters, strict=True)
-    return [batch.design.roles[role].exploration.numbers(rows) for role, rows in by_cohort]
+    return [batch.spec.roles[role].exploration.numbers(rows) for role, rows in by_cohort]
 
 
 def _numbered(items: list[Any]) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from pettingzoo import ParallelEnv
 
-from mas.engine.design import Cohort, state_names
-from mas.engine.study import Study
+from mas.engine.plan.spec import Cohort, state_names
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.rules.base import Rule
 from mas.rules.parameters import Decay, Linear
@@ -27,18 +27,18 @@ class Environment(ParallelEnv):
         study = Study(scenario)
         if len(study.points) > 1:
             raise BadInput(f"an environment is one point, but this sweeps {', '.join(scenario.sweep)}; pin those paths")
-        self.scenario, seating = study.points[0].scenario, study.seating(0)
+        self.scenario, population = study.points[0].scenario, study.population(0)
         if (schedule := self.scenario.schedule) != "sync":
             raise BadInput(f"in a parallel environment all act at once, so schedule must be sync, but is {schedule}")
-        self.graph, self.game = seating.graph, self.scenario.game
+        self.graph, self.game = population.graph, self.scenario.game
         self.nodes = np.flatnonzero(self.graph.degrees)
         self.possible_agents = [f"agent_{label}" for label in self.graph.labels[self.nodes]]
         self.agents: list[str] = []
         group_names, degrees = list(self.scenario.agents), self.graph.degrees
-        self.group_of = [group_names[group] for group in seating.group_of[self.nodes]]
+        self.group_of = [group_names[group] for group in population.group_of[self.nodes]]
         names = {
             name: list(
-                state_names(self.scenario, Cohort(name, 0, int(degrees[seating.group_of == index].max(initial=0))))
+                state_names(self.scenario, Cohort(name, 0, int(degrees[population.group_of == index].max(initial=0))))
             )
             for index, name in enumerate(group_names)
         }

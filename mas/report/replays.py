@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from mas.engine.evaluation import LONGEST_GAME
+from mas.evaluation.games import LONGEST_GAME
 from mas.report.charts.network import action_colours, caption
 from mas.report.charts.policy import players
 from mas.report.grid import evenly

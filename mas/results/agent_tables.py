@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mas.engine.batch import Batch
-from mas.engine.design import has_cooperation, state_names
-from mas.engine.seating import Seating
-from mas.engine.snapshot import Snapshot
+from mas.engine.block.snapshot import Snapshot
+from mas.engine.plan.batch import Batch
+from mas.engine.plan.population import Population
+from mas.engine.plan.spec import has_cooperation, state_names
 from mas.results.metrics import ratio
 from mas.scenario.model import Scenario
 from topologies.codes import firsts
@@ -20,17 +20,17 @@ DRAWN_EDGES = 50_000
 
 
 class AgentTables:
-    def __init__(self, scenario: Scenario, batch: Batch, seating: Seating, arrays: Snapshot) -> None:
-        self.scenario, self.batch, self.seating, self.arrays = scenario, batch, seating, arrays
+    def __init__(self, scenario: Scenario, batch: Batch, population: Population, arrays: Snapshot) -> None:
+        self.scenario, self.batch, self.population, self.arrays = scenario, batch, population, arrays
         self.points = np.array([numbers.point for numbers in batch.points], np.int32)[batch.point_of[batch.recorded]]
         self.trials = batch.trials[batch.recorded].astype(np.int32)
         self.actions = list(scenario.game.action_names())
-        self.roles = [batch.design.roles[role] for role in batch.roles]
+        self.roles = [batch.spec.roles[role] for role in batch.roles]
 
     def _keys(self, agents: np.ndarray, repeats: int = 1) -> dict[str, Any]:
         """The leading columns of a table with `repeats` rows for each recorded lane and agent."""
         column = np.tile(np.repeat(agents.astype(np.int32), repeats), len(self.trials))
-        per_lane, names = len(agents) * repeats, self.seating.graph.names
+        per_lane, names = len(agents) * repeats, self.population.graph.names
         labels = pa.array(column if names is None else names[column]).cast(pa.large_string())
         return {
             "point": np.repeat(self.points, per_lane),
@@ -40,67 +40,69 @@ class AgentTables:
         }
 
     def _ratio(self, parts: np.ndarray, wholes: np.ndarray, factor: int = 1) -> np.ndarray:
-        """A column of parts[seat, lane] / (wholes[seat] × factor), both summed over each agent's seats."""
-        seating, by_lane = self.seating, parts.T
-        if not seating.is_plain:
-            by_lane = np.array([np.bincount(seating.agent, lane, seating.graph.n) for lane in by_lane])
-            wholes = np.bincount(seating.agent, wholes, seating.graph.n)
+        """A column of parts[slot, lane] / (wholes[slot] × factor), both summed over each agent's slots."""
+        population, by_lane = self.population, parts.T
+        if not population.is_plain:
+            by_lane = np.array([np.bincount(population.agent, lane, population.graph.n) for lane in by_lane])
+            wholes = np.bincount(population.agent, wholes, population.graph.n)
         return ratio(by_lane, wholes * float(factor)).ravel()
 
     def _tables(self) -> Iterator[tuple[int, np.ndarray, str, np.ndarray]]:
-        """Each cohort, a mask of its seats, and a table's name and values as [seat, lane, row, column]."""
+        """Each cohort, a mask of its slots, and a table's name and values as [slot, lane, row, column]."""
         for cohort, role in enumerate(self.roles):
-            seats = self.seating.cohort_of == cohort
+            slots = self.population.cohort_of == cohort
             for name, _ in role.learner.tables:
-                yield cohort, seats, name, self.arrays[f"cohort{cohort}.{name}"]
+                yield cohort, slots, name, self.arrays[f"cohort{cohort}.{name}"]
 
     def agents(self) -> pd.DataFrame:
-        graph, lanes = self.seating.graph, len(self.trials)
+        graph, lanes = self.population.graph, len(self.trials)
         columns = self._keys(np.arange(graph.n, dtype=np.int32))
-        columns["group"] = pd.Categorical.from_codes(np.tile(self.seating.group_of, lanes), list(self.scenario.agents))
+        columns["group"] = pd.Categorical.from_codes(
+            np.tile(self.population.group_of, lanes), list(self.scenario.agents)
+        )
         columns["degree"] = np.tile(graph.degrees, lanes)
-        if self.batch.design.form != "state":
+        if self.batch.spec.form != "state":
             columns |= self._metrics()
         return pd.DataFrame(columns | self._final_values(), copy=False)
 
     def _metrics(self) -> dict[str, np.ndarray]:
-        seating, design, counts = self.seating, self.batch.design, self.arrays["seat.counts"]
+        population, spec, counts = self.population, self.batch.spec, self.arrays["seat.counts"]
 
         def mean(totals: np.ndarray, per_round: np.ndarray) -> np.ndarray:
             return self._ratio(totals, per_round, self.batch.timetable.measured_rounds)
 
-        (cooperated, mutual, preferred), metrics, degrees = counts.transpose(2, 0, 1), {}, seating.degrees
+        (cooperated, mutual, preferred), metrics, degrees = counts.transpose(2, 0, 1), {}, population.degrees
         if has_cooperation(self.scenario):
-            choices = degrees if design.schedule == "async" else np.ones_like(degrees)
+            choices = degrees if spec.schedule == "async" else np.ones_like(degrees)
             metrics["cooperation"] = mean(cooperated, choices)
-            if design.form == "matrix":
+            if spec.form == "matrix":
                 metrics["mutual_cooperation"] = mean(mutual, degrees)
-            prefers = np.array([role.has_preference for role in self.roles])[seating.cohort_of]
+            prefers = np.array([role.has_preference for role in self.roles])[population.cohort_of]
             if prefers.any():
                 metrics["prefer_cooperation"] = mean(preferred * prefers[:, None], prefers)
-        games = degrees + (design.form == "group" or design.roles[0].self_play)
+        games = degrees + (spec.form == "group" or spec.roles[0].self_play)
         return metrics | {"payoff": mean(self.arrays["seat.agent_payoffs"], games)}
 
     def _final_values(self) -> dict[str, np.ndarray]:
         """Tables of one row become columns. An agent with a table for each neighbour shows their mean."""
         columns: dict[str, np.ndarray] = {}
-        for _, seats, name, values in self._tables():
+        for _, slots, name, values in self._tables():
             if self._is_one_row(values):
                 names = [name] if values.shape[3] == 1 else [f"{name}_{action}" for action in self.actions]
                 for index, column in enumerate(names):
                     if column not in columns:
-                        columns[column] = np.full((self.seating.seats, len(self.trials)), np.nan)
-                    columns[column][slice(None) if seats.all() else seats] = values[:, :, 0, index]
-        if self.seating.is_plain:
+                        columns[column] = np.full((self.population.slots, len(self.trials)), np.nan)
+                    columns[column][slice(None) if slots.all() else slots] = values[:, :, 0, index]
+        if self.population.is_plain:
             return {name: values.T.ravel() for name, values in columns.items()}
         return {name: self._ratio(values, np.ones(len(values))) for name, values in columns.items()}
 
     def state_values(self) -> Iterator[pd.DataFrame]:
         """The Q-values of learners that have several states."""
-        for cohort, seats, name, values in self._tables():
+        for cohort, slots, name, values in self._tables():
             if self._is_state_values(name, values):
-                states = pd.array(state_names(self.scenario, self.seating.cohorts[cohort]), "str")
-                columns = self._keys(self.seating.agent[seats], len(states))
+                states = pd.array(state_names(self.scenario, self.population.cohorts[cohort]), "str")
+                columns = self._keys(self.population.agent[slots], len(states))
                 columns["state"] = states.take(np.tile(np.arange(len(states)), len(values) * len(self.trials)))
                 yield pd.DataFrame(columns | self._action_columns(values.swapaxes(0, 1)))
 
@@ -109,17 +111,17 @@ class AgentTables:
 
     def traces(self) -> pd.DataFrame:
         rounds, samples = self.batch.timetable.trace_rounds, self.arrays["sum.traces"].transpose(2, 1, 0, 3)
-        columns = self._keys(self.seating.agent[self.batch.traced], len(rounds))
+        columns = self._keys(self.population.agent[self.batch.traced], len(rounds))
         columns["round"] = np.tile(np.array(rounds, int), samples.shape[0] * samples.shape[1])
         columns["action"] = pd.array(self.actions, "str").take(samples[..., 0].astype(int).ravel())
         return pd.DataFrame(columns | self._action_columns(samples[..., 1:]))
 
     def group_tables(self) -> dict[str, np.ndarray]:
-        """Off a pair, the tables that no frame shows, as `point/trial/group/table` with a leading axis of seats."""
+        """Off a pair, the tables that no frame shows, as `point/trial/group/table` with a leading axis of slots."""
         return {
-            f"{point}/{trial}/{self.seating.cohorts[cohort].group}/{name}": np.array(values[:, lane])
+            f"{point}/{trial}/{self.population.cohorts[cohort].group}/{name}": np.array(values[:, lane])
             for cohort, _, name, values in self._tables()
-            if not (self.seating.is_pair or self._is_one_row(values) or self._is_state_values(name, values))
+            if not (self.population.is_pair or self._is_one_row(values) or self._is_state_values(name, values))
             for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
         }
 
@@ -131,10 +133,10 @@ class AgentTables:
 
     def pair_tables(self) -> dict[str, np.ndarray]:
         """On a pair, every table of both agents as `point/trial/agent/table`, and in a state game how each plays."""
-        if not self.seating.is_pair:
+        if not self.population.is_pair:
             return {}
-        tables = [(int(seats.argmax()), name, values[0]) for _, seats, name, values in self._tables()]
-        tables += [(seat, "play", policy) for seat, policy in enumerate(self.arrays.get("seat.policy", ()))]
+        tables = [(int(slots.argmax()), name, values[0]) for _, slots, name, values in self._tables()]
+        tables += [(slot, "play", policy) for slot, policy in enumerate(self.arrays.get("seat.policy", ()))]
         return {
             f"{point}/{trial}/{agent}/{name}": np.array(values[lane])
             for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
@@ -143,12 +145,12 @@ class AgentTables:
 
     def frames(self) -> dict[str, np.ndarray]:
         """Every agent's action at some rounds of one trial, and 255 for an agent without neighbours."""
-        seating, rounds = self.seating, self.batch.timetable.frames
+        population, rounds = self.population, self.batch.timetable.frames
         if self.batch.framed is None or not rounds:
             return {}
-        graph, leading = seating.graph, slice(None) if seating.is_plain else firsts(seating.agent)
+        graph, leading = population.graph, slice(None) if population.is_plain else firsts(population.agent)
         actions = np.full((len(rounds), graph.n), 255, np.uint8)
-        actions[:, seating.agent[leading]] = self.arrays["seat.frames"][leading].T
+        actions[:, population.agent[leading]] = self.arrays["seat.frames"][leading].T
         return {
             "rounds": np.array(rounds),
             "actions": actions,

@@ -16,7 +16,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from mas.engine.snapshot import Snapshot
+from mas.engine.block.snapshot import Snapshot
 from mas.errors import BadInput
 from mas.results.folder import atomic, sync_folder
 

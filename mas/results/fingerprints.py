@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.rules.base import Section
 
@@ -40,10 +40,10 @@ def _digest(path: Path) -> str:
 def study_digests(study: Study) -> dict[str, int]:
     """Covers what no file does: a generator that draws otherwise now, and rules from a notebook or a script."""
     graphs = 0
-    for family in study.families[:CHECKED_GRAPHS]:
-        graphs = zlib.crc32(np.ascontiguousarray(study.graph(family.points[0]).edges, np.int32).data, graphs)
+    for point_set in study.point_sets[:CHECKED_GRAPHS]:
+        graphs = zlib.crc32(np.ascontiguousarray(study.graph(point_set.points[0]).edges, np.int32).data, graphs)
     digests = {"the graph": graphs}
-    for rule in {rule for family in study.families for rule in _classes(family.scenario)}:
+    for rule in {rule for point_set in study.point_sets for rule in _classes(point_set.scenario)}:
         own = [base for base in rule.__mro__ if issubclass(base, Section) and not _is_from_a_file(base)]
         methods = [getattr(value, "__func__", value) for base in own for value in vars(base).values()]
         code = [_code(method, set()) for method in methods if isinstance(method, FunctionType)]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mas.engine.batch import Batch
-from mas.engine.scores import CERTAIN, DRAWN, LOST, REPLY_LOSS, REPLY_WIN, TRAINING_GAMES, WON, BestReply
+from mas.engine.plan.batch import Batch
+from mas.evaluation.scores import CERTAIN, DRAWN, LOST, REPLY_LOSS, REPLY_WIN, TRAINING_GAMES, WON, BestReply
 from mas.results.metrics import Metrics, ratio
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.batch import Batch
-from mas.engine.buffers import FRACTION
-from mas.engine.counters import Counters
-from mas.engine.design import has_cooperation
-from mas.engine.seating import Seating
-from mas.engine.world import world_of
+from mas.engine.memory import FRACTION
+from mas.engine.plan.batch import Batch
+from mas.engine.plan.counters import Counters
+from mas.engine.plan.population import Population
+from mas.engine.plan.spec import has_cooperation
+from mas.engine.plan.transitions import transitions_of
 from mas.rules.events import COOPERATE
 from mas.rules.games import MatrixGame
 from mas.scenario.model import Scenario
@@ -38,14 +38,14 @@ class _CohortCounts:
     scores: list[np.ndarray]
 
 
-class Gauge:
+class MetricReader:
     """Reads the counts of one sweep point on one graph."""
 
-    def __init__(self, scenario: Scenario, batch: Batch, seating: Seating) -> None:
-        self.scenario, self.counters, self.cohorts = scenario, Counters.of(batch), seating.cohorts
-        self.roles = [batch.design.roles[role] for role in batch.roles]
-        self.sizes, self.ends, self.is_pair = seating.cohort_sizes, seating.cohort_ends, seating.is_pair
-        self.form, self.actions = batch.design.form, list(scenario.game.action_names())
+    def __init__(self, scenario: Scenario, batch: Batch, population: Population) -> None:
+        self.scenario, self.counters, self.cohorts = scenario, Counters.of(batch), population.cohorts
+        self.roles = [batch.spec.roles[role] for role in batch.roles]
+        self.sizes, self.ends, self.is_pair = population.cohort_sizes, population.cohort_ends, population.is_pair
+        self.form, self.actions = batch.spec.form, list(scenario.game.action_names())
         self.cooperative = has_cooperation(scenario) and self.form != "state"
 
     def earned_bonus(self, counts: np.ndarray) -> Any:
@@ -86,7 +86,7 @@ class Gauge:
             games = by_action + game.self_play * np.eye(actions, dtype=int)[:, :, None] * chosen
             payoff, played = _weighted(games, game.matrices()[cohort.player]), games.sum(axis=(0, 1))
         elif self.form == "state":
-            payoff, played = _weighted(outcomes[1:], world_of(game).endings[:, cohort.player]), chosen.sum(axis=0)
+            payoff, played = _weighted(outcomes[1:], transitions_of(game).endings[:, cohort.player]), chosen.sum(axis=0)
         else:
             payoff, played = sums[0], rounds * (self.ends[index] + self.sizes[index])
         learners = rounds * self.sizes[index] * self.roles[index].has_preference
@@ -112,7 +112,7 @@ class Gauge:
         return metrics | {f"share_{action}": share for action, share in zip(self.actions, shares, strict=True)}
 
     def _of_matches(self, outcomes: np.ndarray) -> Metrics:
-        world, timed_out, endings = world_of(self.scenario.game), outcomes[0], outcomes[1:]
+        world, timed_out, endings = transitions_of(self.scenario.game), outcomes[0], outcomes[1:]
         won, lost = endings[world.winners > 0].sum(axis=0), endings[world.winners < 0].sum(axis=0)
         games = timed_out + endings[world.endings[:, 2] > 0].sum(axis=0)
         return {"win": ratio(won, games), "loss": ratio(lost, games), "draw": ratio(games - won - lost, games)}

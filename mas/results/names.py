@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mas.engine.challenge import challenge
-from mas.engine.counters import Counters
-from mas.engine.scores import SCORE_ROWS
-from mas.engine.study import Study
+from mas.engine.plan.counters import Counters
+from mas.engine.plan.study import Study
 from mas.errors import BadInput, suggestion
+from mas.evaluation.challenge import challenge
+from mas.evaluation.scores import SCORE_ROWS
 from mas.results.matches import match_metrics
-from mas.results.metrics import Gauge, Metrics
+from mas.results.metrics import MetricReader, Metrics
 from mas.scenario.messages import located
 from mas.scenario.model import Scenario
 
@@ -22,14 +22,14 @@ def _check_evaluation(scenario: Scenario) -> None:
 
 def check_headline(study: Study) -> None:
     """Also refuses an evaluation that could not give its metrics."""
-    for family in study.families:
-        with located(study.scenario._source, study.points[family.points[0]].swept):
-            _check_evaluation(family.scenario)
+    for point_set in study.point_sets:
+        with located(study.scenario._source, study.points[point_set.points[0]].swept):
+            _check_evaluation(point_set.scenario)
     headline = study.scenario.measure.headline
     names: Metrics = {}
-    for family in study.families if headline else ():
-        batch, seating = study.batch(study.row_starts[family.points[:1]])
-        names |= Gauge(family.scenario, batch, seating).read(np.ones((Counters.of(batch).rows, 1), int), 1)
+    for point_set in study.point_sets if headline else ():
+        batch, population = study.batch(study.row_starts[point_set.points[:1]])
+        names |= MetricReader(point_set.scenario, batch, population).read(np.ones((Counters.of(batch).rows, 1), int), 1)
         names |= match_metrics(batch, np.ones((len(batch.timetable.evaluations), SCORE_ROWS, 1), int))
         if headline in names:
             return

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from mas import __version__
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.results import fingerprints
 from mas.results import folder as folders
@@ -124,8 +124,8 @@ def _describe(study: Study) -> dict[str, Any]:
         "versions": {"mas": __version__, "python": python_version(), **libraries},
         "placement": None,
         "actors": [],
-        "agents": max(family.agents for family in study.families),
-        "edges": max(family.edges for family in study.families),
+        "agents": max(point_set.agents for point_set in study.point_sets),
+        "edges": max(point_set.edges for point_set in study.point_sets),
         "agent_updates": study.updates,
         "notes": study.notes,
         "seconds": dict.fromkeys(("startup", "simulate", "checkpoints", "total"), 0.0),

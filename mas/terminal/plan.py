@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mas.cluster.placement import Placement
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.terminal.console import counted, print_rows, say
 
 _SCHEDULES = {
@@ -21,23 +21,25 @@ def _spread(numbers: Iterable[int]) -> str:
 
 
 def print_plan(study: Study, placement: Placement) -> None:
-    families = study.families
+    point_sets = study.point_sets
     schedules = {
-        family.design.schedule: _STATE_GAME if family.design.form == "state" else _SCHEDULES[family.design.schedule]
-        for family in families
+        point_set.spec.schedule: _STATE_GAME if point_set.spec.form == "state" else _SCHEDULES[point_set.spec.schedule]
+        for point_set in point_sets
     }
-    sizes = ((name, (study.seating(0).group_of == at).sum()) for at, name in enumerate(study.points[0].scenario.agents))
+    sizes = (
+        (name, (study.population(0).group_of == at).sum()) for at, name in enumerate(study.points[0].scenario.agents)
+    )
     groups = ", ".join(f"{size:,} {name}" for name, size in sizes) + " at the first point" * (len(study.points) > 1)
     where = "in this process" if placement.name == "local" else f"on {counted(placement.actors, 'actor')}"
     say(f"{study.scenario.name} is valid. {study.scenario.description}", "bold")
     print_rows(
         [
             *(("schedule", f"{name}: {meaning}") for name, meaning in schedules.items()),
-            ("agents", _spread(family.agents for family in families)),
+            ("agents", _spread(point_set.agents for point_set in point_sets)),
             *([("groups", groups)] if len(study.scenario.agents) > 1 else []),
-            ("edges", _spread(family.edges for family in families)),
+            ("edges", _spread(point_set.edges for point_set in point_sets)),
             *(("graph", note) for note in study.notes),
-            ("rounds", _spread(family.scenario.rounds for family in families)),
+            ("rounds", _spread(point_set.scenario.rounds for point_set in point_sets)),
             ("sweep points", f"{len(study.points):,}"),
             ("trials", f"{study.rows:,} in all"),
             ("updates", f"{study.updates:,}"),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mas.api import simulate
 from mas.cluster.runtime import ray_session
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.rules.base import Rule
 from mas.scenario.loading import load
 from mas.scenario.model import Scenario

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Any
 
-from mas.engine.study import Study
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.rules.base import Rule
 from mas.scenario.model import SCHEDULES, Scenario

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from mas.engine.draws import MOVE, below, draw
-from mas.engine.evaluation import results_of
 from mas.engine.kernels.phases import LEARN, RATES
 from mas.engine.kernels.rounds import compile_rounds
-from mas.engine.world import world_of
+from mas.engine.plan.transitions import transitions_of
+from mas.evaluation.games import results_of
 from mas.rules.soccer import Soccer
 from mas.web.opponents import Opponent
 
@@ -31,7 +31,7 @@ class Match:
         self.game = opponent.scenario.game
         self._block, self._chance = opponent.block(self.seed), np.random.default_rng(self.seed)
         self._memory = self._block.memory
-        self._kernel = compile_rounds(self._block.batch.design)(self._memory)
+        self._kernel = compile_rounds(self._block.batch.spec)(self._memory)
         for name, table in self._block.tables(0).items():
             table[...] = tables[name]
         # Its rates go on from where the training left them.
@@ -56,7 +56,7 @@ class Match:
 
     def play(self, action: int) -> tuple[dict[str, Any], dict[str, Any] | None]:
         """One step with P's action. Returns what happened, and the game's record if this ends it."""
-        memory, world, names = self._memory, world_of(self.game), self.game.action_names()
+        memory, world, names = self._memory, transitions_of(self.game), self.game.action_names()
         state, self._block.round = int(memory.states[0]), self._block.round + 1
         memory.actions[:] = reply, _ = self._chance.choice(len(names), p=self._policy[state]), action
         self._kernel(self._block.round, self._block.round, RATES | LEARN)

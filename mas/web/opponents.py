@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.block import Block
-from mas.engine.design import setting_of
-from mas.engine.parts import cut
-from mas.engine.study import Study
+from mas.engine.block.block import Block
+from mas.engine.plan.shards import cut
+from mas.engine.plan.spec import setting_of
+from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.results.folder import read_results
 from mas.rules.saved import Saved
@@ -38,11 +38,11 @@ class Opponent:
     def __post_init__(self) -> None:
         self.explores = not self.scenario.evaluate or self.scenario.evaluate.explore
         study = Study(self.scenario.model_copy(update={"trials": 1, "evaluate": None, "record": Record(trials=0)}))
-        self._batch, seating = study.batch(np.arange(1))
-        (self._part,) = cut(seating)
+        self._batch, population = study.batch(np.arange(1))
+        (self._shard,) = cut(population)
 
     def block(self, seed: int) -> Block:
-        return Block(replace(self._batch, points=[self._batch.points[0]._replace(seed=seed)]), self._part)
+        return Block(replace(self._batch, points=[self._batch.points[0]._replace(seed=seed)]), self._shard)
 
     def train(self, stop: Event) -> dict[str, np.ndarray]:
         block, rounds = self.block(self.scenario.seed), self.scenario.rounds
@@ -77,15 +77,15 @@ def opponents(source: str | None) -> list[Opponent]:
     first = points(scenario)[0].scenario
     if not isinstance(first.game, Soccer):
         raise BadInput(f"{source}: the page plays only soccer, but the game is {first.game.kind}")
-    seating = Study(scenario).seating(0)
-    learner = first.agents[seating.cohorts[0].group].learner
+    population = Study(scenario).population(0)
+    learner = first.agents[population.cohorts[0].group].learner
     about = f"{learner.kind} after {first.rounds:,} steps."
     if not is_folder:
         return [Opponent(scenario.name, about, first), *standard(first.game)]
     trials = [int(key.split("/")[1]) for key in tables if key.startswith("0/")]
     if not trials:
         raise BadInput(f"{source} holds no tables; run it again with record.trials of at least 1")
-    setting, earlier = setting_of(first, seating.cohorts[0]), Saved(folder=Path(source), trial=min(trials))
+    setting, earlier = setting_of(first, population.cohorts[0]), Saved(folder=Path(source), trial=min(trials))
     with located(Source(origin=source)):
         saved = {
             name: earlier.table(name, table.shape(learner, setting), setting)

@@ -1,6 +1,6 @@
 """Async on a small graph, in many lanes at once.
 
-A round has a turn for each edge. In a turn every lane plays a game of its own, and every seat takes the same steps in
+A round has a turn for each edge. In a turn every lane plays a game of its own, and every slot takes the same steps in
 all lanes, which count only where it is one of the two players. That wastes work, but needs no gather or scatter.
 """
 
@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from mas.engine.buffers import TILE, BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
+from mas.compiler.hints import apart, only_if, select
+from mas.compiler.layout import Grid
 from mas.engine.draws import rank
-from mas.engine.hints import apart, only_if, select
 from mas.engine.kernels.async_closing import closing
 from mas.engine.kernels.choosing import Key, action_reader
 from mas.engine.kernels.counting import recorded_in
@@ -23,11 +22,12 @@ from mas.engine.kernels.simultaneous import choosing_span, counting_span
 from mas.engine.kernels.spans import Span, SpanKernel, over_spans
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.tallies import tallies
-from mas.engine.layout import Grid
+from mas.engine.memory import TILE, BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec, Role
 from mas.rules.maths import scratch
 
 ELSEWHERE = 0xFFFFFFFF
-"""A fixture is the low seat, the high seat and the edge, a byte each; or this, for an edge that the block lacks."""
+"""A fixture is the low slot, the high slot and the edge, a byte each; or this, for an edge that the block lacks."""
 
 
 @apart
@@ -51,17 +51,17 @@ def _order_turns(block: BlockMemory, first_lane: int, last_lane: int, round_: in
                 ranks[at], ranks[at + TILE] = min(ranks[at], ranks[at + TILE]), max(ranks[at], ranks[at + TILE])
     for row in range(first, first + block.turns * TILE, TILE):
         for at in range(row, row + lanes):
-            block.low_seats[at], block.high_seats[at] = lineup[at] & 0xFF, lineup[at] >> 8 & 0xFF
+            block.low_slots[at], block.high_slots[at] = lineup[at] & 0xFF, lineup[at] >> 8 & 0xFF
 
 
 def _plays(block: BlockMemory, span: Span, index: int) -> bool:
-    at, seat = turn_row(block) * TILE + index, span.seat & 0xFF
-    return (block.low_seats[at] == seat) | (block.high_seats[at] == seat)
+    at, slot = turn_row(block) * TILE + index, span.slot & 0xFF
+    return (block.low_slots[at] == slot) | (block.high_slots[at] == slot)
 
 
 def _key_of(block: BlockMemory, span: Span, index: int) -> Key:
     at, sides = turn_row(block) * TILE + index, 2 * block.cursor[SHEET] * TILE + index
-    is_high, low_side = block.high_seats[at] == span.seat & 0xFF, block.sides[sides]
+    is_high, low_side = block.high_slots[at] == span.slot & 0xFF, block.sides[sides]
     return block.ranks[at], low_side ^ only_if(is_high, low_side ^ block.sides[sides + TILE])
 
 
@@ -78,7 +78,7 @@ def _choosing(role: Role) -> SpanKernel:
 
 
 def _undoing(learn: Callable[..., Any], grids: list[Grid]) -> Callable[..., None]:
-    """Learns in any case, and puts the tables back where the seat sat out: vectors cannot branch."""
+    """Learns in any case, and puts the tables back where the slot sat out: vectors cannot branch."""
     if not grids:
         return learn
     (grid, *others), entries = grids, grids[0].size
@@ -132,9 +132,9 @@ def _note_played(block: BlockMemory, first_lane: int, last_lane: int) -> None:
                 block.played[end * block.lanes + lane] = block.actions[block.ends[end] * block.lanes + lane]
 
 
-def abreast_round(design: Design) -> Round:
-    choose, learn = over_spans(list(map(_choosing, design.roles))), over_spans(list(map(_learning, design.roles)))
-    close = closing(design)
+def abreast_round(spec: KernelSpec) -> Round:
+    choose, learn = over_spans(list(map(_choosing, spec.roles))), over_spans(list(map(_learning, spec.roles)))
+    close = closing(spec)
 
     def play(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
         """A block that exchanges between choosing and learning names the turn, above the phases."""

@@ -1,19 +1,19 @@
 """The end of an async round: the preferences, the flags, and the recorded agents' own counts.
 
-Those counts are made afterwards and seat by seat, since in the order of play each would miss the cache.
+Those counts are made afterwards and slot by slot, since in the order of play each would miss the cache.
 """
 
 from collections.abc import Callable
 
-from mas.engine.buffers import BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
-from mas.engine.hints import apart
+from mas.compiler.hints import apart
 from mas.engine.kernels.choosing import action_reader
 from mas.engine.kernels.counting import making_room, raise_flags, recorded_in
 from mas.engine.kernels.learning import outcome_reader
 from mas.engine.kernels.payoffs import as_float
 from mas.engine.kernels.preferences import avoids_cooperation, counting_preferences, leaning_span
 from mas.engine.kernels.spans import Phase, Span, SpanKernel, by_role, over_spans
+from mas.engine.memory import BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec, Role
 from mas.rules.events import COOPERATE
 
 
@@ -27,9 +27,9 @@ def _recording_cohort(role: Role) -> Callable[[BlockMemory, CohortMemory, int], 
         block.agent_payoffs[cell] += as_float(games) * outcome_of(cohort, lane, mine, theirs, 0, False).payoff
 
     def record_cohort(block: BlockMemory, cohort: CohortMemory, lane: int) -> None:
-        for seat in range(cohort.first_seat, cohort.last_seat):
-            cell, own, other, both = seat * block.lanes + lane, 0, 0, 0
-            for place in range(block.offsets[seat], block.offsets[seat + 1]):
+        for slot in range(cohort.first_slot, cohort.last_slot):
+            cell, own, other, both = slot * block.lanes + lane, 0, 0, 0
+            for place in range(block.offsets[slot], block.offsets[slot + 1]):
                 end = block.own_ends[place]
                 mine = as_action(block.played[end * block.lanes + lane])
                 theirs = as_action(block.played[(end ^ 1) * block.lanes + lane])
@@ -37,7 +37,7 @@ def _recording_cohort(role: Role) -> Callable[[BlockMemory, CohortMemory, int], 
                 if actions > 2:
                     add(block, cohort, cell, lane, mine, theirs, 1)
             if actions == 2:
-                add(block, cohort, cell, lane, 0, 0, block.degrees[seat] - own - other + both)
+                add(block, cohort, cell, lane, 0, 0, block.degrees[slot] - own - other + both)
                 add(block, cohort, cell, lane, 0, 1, other - both)
                 add(block, cohort, cell, lane, 1, 0, own - both)
                 add(block, cohort, cell, lane, 1, 1, both)
@@ -59,9 +59,9 @@ def _closing_span(role: Role) -> SpanKernel:
     return close_span
 
 
-def closing(design: Design) -> Phase:
-    close_spans = over_spans(list(map(_closing_span, design.roles)))
-    record_cohort = by_role(list(map(_recording_cohort, design.roles)))
+def closing(spec: KernelSpec) -> Phase:
+    close_spans = over_spans(list(map(_closing_span, spec.roles)))
+    record_cohort = by_role(list(map(_recording_cohort, spec.roles)))
 
     @apart
     def close(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:

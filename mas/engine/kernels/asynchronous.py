@@ -4,9 +4,7 @@ Games that share no player commute, so a graph whose edges are local, like a lat
 within the cache.
 """
 
-from mas.engine.buffers import BlockMemory
-from mas.engine.design import Design
-from mas.engine.hints import apart
+from mas.compiler.hints import apart
 from mas.engine.kernels.async_closing import closing
 from mas.engine.kernels.bills import BILL, performing, put_on_bill
 from mas.engine.kernels.edge_order import CARD, CARD_BITS, CARD_MASK, deal_cards, sort_pile
@@ -14,9 +12,11 @@ from mas.engine.kernels.pairwise import Shuffle, shuffle_of
 from mas.engine.kernels.phases import CHOOSE, CLOSE, RESUME
 from mas.engine.kernels.sync import Round
 from mas.engine.kernels.waiting import draining, enqueue, resuming
+from mas.engine.memory import BlockMemory
+from mas.engine.plan.spec import KernelSpec
 
 WAITING = 1 << 15
-"""In `block.held`: the seat is a ghost, or has a game in its queue. The rest is the first patch in which it is free."""
+"""In `block.held`: the slot is a ghost, or has a game in its queue. The rest is the first patch in which it is free."""
 
 
 @apart
@@ -25,13 +25,13 @@ def _hold_back(block: BlockMemory, edge: int, patch: int, lanes: range, carried:
     low, high = block.ends[2 * edge], block.ends[2 * edge + 1]
     must_carry = max(block.held[low] & ~WAITING, block.held[high] & ~WAITING) > patch
     for end in range(2 * edge, 2 * edge + 2):
-        seat = block.ends[end]
+        slot = block.ends[end]
         if not must_carry:
             for lane in lanes:
                 enqueue(block, end, lane)
-            block.held[seat] |= WAITING
-        elif seat < block.seats:  # A ghost's games are put in order by its own block.
-            block.held[seat] = max(block.held[seat], block.held[seat] & WAITING | patch + 1)
+            block.held[slot] |= WAITING
+        elif slot < block.slots:  # A ghost's games are put in order by its own block.
+            block.held[slot] = max(block.held[slot], block.held[slot] & WAITING | patch + 1)
     if must_carry:
         block.carried[carried] = edge
     return carried + must_carry
@@ -43,7 +43,7 @@ def _bill_games(block: BlockMemory, places: range, patch: int, lanes: range, car
     for place in places:
         card = CARD * (block.order[place] & CARD_MASK)
         edge, low, high = block.cards[card], block.cards[card + 1], block.cards[card + 2]
-        if block.held_seats and max(block.held[low], block.held[high]) > patch:
+        if block.held_slots and max(block.held[low], block.held[high]) > patch:
             carried = _hold_back(block, edge, patch, lanes, carried)
         else:
             put_on_bill(block, games, block.order[place] >> CARD_BITS, edge, low, high)
@@ -51,8 +51,8 @@ def _bill_games(block: BlockMemory, places: range, patch: int, lanes: range, car
     return games, carried
 
 
-def async_round(design: Design) -> Round:
-    perform, drain, close = performing(design), draining(design), closing(design)
+def async_round(spec: KernelSpec) -> Round:
+    perform, drain, close = performing(spec), draining(spec), closing(spec)
     resume = resuming(drain)
 
     def play_patch(block: BlockMemory, patch: int, carried: int, lanes: range, round_: int, shuffle: Shuffle) -> int:
@@ -72,8 +72,8 @@ def async_round(design: Design) -> Round:
     def begin(block: BlockMemory, lanes: range, round_: int) -> None:
         """The lanes are one trial of several points, so they have the same order and draws."""
         shuffle, carried = shuffle_of(block, lanes.start, round_), 0
-        for seat in range(block.held_seats):
-            block.held[seat] = block.first_held[seat]
+        for slot in range(block.held_slots):
+            block.held[slot] = block.first_held[slot]
         for patch in range(block.patches):
             carried = play_patch(block, patch, carried, lanes, round_, shuffle)
         for cut in range(block.link_starts[block.link_count]):

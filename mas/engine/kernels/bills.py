@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mas.engine.buffers import BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
-from mas.engine.hints import apart, only_if, prefetch
+from mas.compiler.hints import apart, only_if, prefetch
 from mas.engine.kernels.counting import outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.pairwise import Shuffle, choice_bits, choosing_end, counting_end, learning_end
 from mas.engine.kernels.spans import by_role, cohort_finder
+from mas.engine.memory import BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec, Role
 
 BILL = 512
 AHEAD = 16
@@ -31,18 +31,18 @@ def put_on_bill(block: BlockMemory, game: int, edge_rank: int, edge: int, low: i
     block.bill[SEAT * ROW + game], block.bill[(SEAT + 1) * ROW + game] = low, high
 
 
-def _membership(design: Design) -> Callable[[BlockMemory, CohortMemory, int, int], bool]:
-    has_one_cohort = design.has_one_cohort
+def _membership(spec: KernelSpec) -> Callable[[BlockMemory, CohortMemory, int, int], bool]:
+    has_one_cohort = spec.has_one_cohort
 
     def is_member(block: BlockMemory, cohort: CohortMemory, game: int, side: int) -> bool:
-        seat = np.int32(block.bill[(SEAT + side) * ROW + game])
-        return has_one_cohort | bool((np.int32(cohort.first_seat) <= seat) & (seat < np.int32(cohort.last_seat)))
+        slot = np.int32(block.bill[(SEAT + side) * ROW + game])
+        return has_one_cohort | bool((np.int32(cohort.first_slot) <= slot) & (slot < np.int32(cohort.last_slot)))
 
     return is_member
 
 
-def _preparing(design: Design, role: Role) -> BillKernel:
-    is_member, roll = _membership(design), rolling(role)
+def _preparing(spec: KernelSpec, role: Role) -> BillKernel:
+    is_member, roll = _membership(spec), rolling(role)
 
     def prepare(block: BlockMemory, cohort: CohortMemory, games: int, lane: int, side: int) -> None:
         bill = block.bill
@@ -55,9 +55,9 @@ def _preparing(design: Design, role: Role) -> BillKernel:
     return prepare
 
 
-def _counting_bill(design: Design) -> BillKernel:
+def _counting_bill(spec: KernelSpec) -> BillKernel:
     """For two actions. With more, each game is counted as it is played."""
-    is_member = _membership(design)
+    is_member = _membership(spec)
 
     def count_bill(block: BlockMemory, cohort: CohortMemory, games: int, lane: int, side: int) -> None:
         own = other = both = np.int32(0)
@@ -72,10 +72,10 @@ def _counting_bill(design: Design) -> BillKernel:
     return count_bill
 
 
-def _playing(design: Design) -> Callable[[BlockMemory, int, int, int, Shuffle], None]:
-    roles, cohort_of, entries = design.roles, cohort_finder(design), max(role.table_entries for role in design.roles)
+def _playing(spec: KernelSpec) -> Callable[[BlockMemory, int, int, int, Shuffle], None]:
+    roles, cohort_of, entries = spec.roles, cohort_finder(spec), max(role.table_entries for role in spec.roles)
     choose = by_role(list(map(choosing_end, roles)))
-    learn = by_role(list(map(learning_end if design.actions == 2 else counting_end, roles)))
+    learn = by_role(list(map(learning_end if spec.actions == 2 else counting_end, roles)))
 
     @apart
     def play(block: BlockMemory, games: int, lane: int, round_: int, shuffle: Shuffle) -> None:
@@ -107,9 +107,9 @@ def _note_played(block: BlockMemory, games: int, lane: int, round_: int) -> None
                 block.played[(2 * edge + side) * block.lanes + lane] = block.bill[(ACTION + side) * ROW + game]
 
 
-def performing(design: Design) -> Callable[[BlockMemory, int, range, int, Shuffle], None]:
-    prepare, play = by_role([_preparing(design, role) for role in design.roles]), _playing(design)
-    counts_afterwards, count_bill = design.actions == 2, _counting_bill(design)
+def performing(spec: KernelSpec) -> Callable[[BlockMemory, int, range, int, Shuffle], None]:
+    prepare, play = by_role([_preparing(spec, role) for role in spec.roles]), _playing(spec)
+    counts_afterwards, count_bill = spec.actions == 2, _counting_bill(spec)
 
     def perform(block: BlockMemory, games: int, lanes: range, round_: int, shuffle: Shuffle) -> None:
         """In lanes that share their draws."""

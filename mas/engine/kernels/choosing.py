@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
-from mas.engine.design import Role
 from mas.engine.draws import CHOICE, NOISE, SLIP, WORD, below, draw, uniform
 from mas.engine.kernels.dice import leaning_of
+from mas.engine.memory import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import Option
 from mas.rules.maths import scratch
 

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import BYTE, FLAGS, FRACTION, TILE, BlockMemory, CohortMemory
-from mas.engine.design import Role
-from mas.engine.hints import apart
+from mas.compiler.hints import apart
+from mas.compiler.layout import Binding
 from mas.engine.kernels.spans import Span, SpanKernel
-from mas.engine.layout import Binding
+from mas.engine.memory import BYTE, FLAGS, FRACTION, TILE, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import Step
 
 LARGEST_SUMMAND = 2.0**31

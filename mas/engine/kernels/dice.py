@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import BAD_ODDS, BlockMemory, CohortMemory
-from mas.engine.design import Role
-from mas.engine.hints import only_if
+from mas.compiler.hints import only_if
 from mas.engine.kernels.spans import report_fault
+from mas.engine.memory import BAD_ODDS, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import Option
 
 CASES = 3

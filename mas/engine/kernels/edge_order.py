@@ -1,13 +1,13 @@
 """The order of a round's games under async: ascending `rank`, which any block can work out for its own edges.
 
-An edge is sorted as a card that also holds its two seats, which would miss the cache if they were looked up later.
+An edge is sorted as a card that also holds its two slots, which would miss the cache if they were looked up later.
 Many cards are first dealt into piles, by the highest bits of their ranks, and each pile is sorted as it is played.
 """
 
-from mas.engine.buffers import TILE, BlockMemory
+from mas.compiler.hints import apart
 from mas.engine.draws import rank
-from mas.engine.hints import apart
 from mas.engine.kernels.pairwise import Shuffle
+from mas.engine.memory import TILE, BlockMemory
 
 FEW_CARDS = 16
 BUCKET_BITS = 17

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
-from mas.engine.design import Role
 from mas.engine.draws import LEARNING, NEXT_CHOICE, draw, uniform
 from mas.engine.kernels.choosing import Key, deciding, state_reader
 from mas.engine.kernels.counting import scoring
 from mas.engine.kernels.dice import rolling
+from mas.engine.memory import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import NONE, Outcome, Seen, Step
 
 

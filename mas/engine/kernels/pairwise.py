@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mas.engine.buffers import (
-    BAD_ODDS,
-    DEFECTED,
-    EARNED_BONUS,
-    BlockMemory,
-    CohortMemory,
-)
-from mas.engine.design import Role
 from mas.engine.draws import CHOICE, ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw
 from mas.engine.kernels.choosing import Key, choosing, state_reader
 from mas.engine.kernels.counting import outcome_row
 from mas.engine.kernels.learning import Played, learning, outcome_reader, shaper
 from mas.engine.kernels.reward_tables import game_rewards
 from mas.engine.kernels.spans import report_fault
+from mas.engine.memory import (
+    BAD_ODDS,
+    DEFECTED,
+    EARNED_BONUS,
+    BlockMemory,
+    CohortMemory,
+)
+from mas.engine.plan.spec import Role
 from mas.rules.events import COOPERATE, NONE
 
 EndLearner = Callable[[BlockMemory, CohortMemory, int, int, Key, int, int, int], int]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.buffers import BlockMemory, CohortMemory
-from mas.engine.design import Role
 from mas.engine.kernels.choosing import action_reader, state_reader
 from mas.engine.kernels.learning import outcome_reader, shaper
 from mas.engine.kernels.spans import Run, Span, SpanKernel, over_runs
 from mas.engine.kernels.tallies import tallies
+from mas.engine.memory import BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import Neighbourhood
 
 POOL = 2
@@ -75,9 +75,9 @@ def combining(role: Role) -> Callable[[float, int], float]:
     return combine
 
 
-def member(block: BlockMemory, seat: int, place: int) -> int:
+def member(block: BlockMemory, slot: int, place: int) -> int:
     """A neighbourhood's host, in the place before its first neighbour's, or else that neighbour."""
-    return seat if place < block.offsets[seat] else block.neighbours[place]
+    return slot if place < block.offsets[slot] else block.neighbours[place]
 
 
 def _games(block: BlockMemory, cell: int) -> int:
@@ -91,11 +91,11 @@ def pooling(role: Role) -> SpanKernel:
         cell, at = span.cell + run.start, span.at + run.start
         for entry in range(POOL * cell, POOL * (cell + run.cells)):
             block.pools[entry] = 0.0
-        for place in range(block.offsets[run.seat] - 1, block.offsets[run.seat + 1]):
-            other = member(block, run.seat, place) * block.lanes + span.at
+        for place in range(block.offsets[run.slot] - 1, block.offsets[run.slot + 1]):
+            other = member(block, run.slot, place) * block.lanes + span.at
             for offset in range(run.cells):
                 game, action = game_of(cohort, cell + offset, at + offset), block.actions[other + offset]
-                block.pools[POOL * (cell + offset)] += as_float(game.takes_part(action))
+                block.pools[POOL * (cell + offset)] += as_float(game.takes_shard(action))
                 block.pools[POOL * (cell + offset) + 1] += game.stake(action, _games(block, other + offset))
 
     return over_runs(pool)
@@ -115,8 +115,8 @@ def paying(role: Role) -> SpanKernel:
         cell, at = span.cell + run.start, span.at + run.start
         for offset in range(run.cells):
             block.payoffs[cell + offset] = 0.0
-        for place in range(block.offsets[run.seat] - 1, block.offsets[run.seat + 1]):
-            host = member(block, run.seat, place) * block.lanes + span.at
+        for place in range(block.offsets[run.slot] - 1, block.offsets[run.slot + 1]):
+            host = member(block, run.slot, place) * block.lanes + span.at
             for offset in range(run.cells):
                 game, action = game_of(cohort, cell + offset, at + offset), block.actions[cell + offset]
                 pool, stake = POOL * (host + offset), game.stake(action, _games(block, cell + offset))

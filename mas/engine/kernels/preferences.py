@@ -1,11 +1,11 @@
 """Which action a learner prefers, once it has learned."""
 
-from mas.engine.buffers import AVOIDS_COOPERATION, BlockMemory, CohortMemory
-from mas.engine.design import Role
 from mas.engine.kernels.choosing import state_reader
 from mas.engine.kernels.counting import adding
 from mas.engine.kernels.dice import FIRST_BETTER, SECOND_BETTER, TIED
 from mas.engine.kernels.spans import Span, SpanKernel
+from mas.engine.memory import AVOIDS_COOPERATION, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import COOPERATE
 
 

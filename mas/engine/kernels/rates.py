@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 
-from mas.engine.buffers import BlockMemory, CohortMemory
-from mas.engine.design import Design
-from mas.engine.hints import apart
+from mas.compiler.hints import apart
 from mas.engine.kernels.dice import setting_limits
 from mas.engine.kernels.reward_tables import setting_rewards
 from mas.engine.kernels.spans import by_role
+from mas.engine.memory import BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec
 from mas.rules.maths import exp, log
 from mas.rules.parameters import Decay, Linear
 
@@ -40,11 +40,11 @@ def load_window(block: BlockMemory, first_lane: int) -> None:
             cohort.parameters[row] = cohort.settings[row * cohort.width + first_lane]
 
 
-def refreshing(design: Design) -> Callable[[BlockMemory, int, int, int, bool], None]:
+def refreshing(spec: KernelSpec) -> Callable[[BlockMemory, int, int, int, bool], None]:
     """Brings the rates, and the limits and rewards that follow from them, to a round."""
-    has_rates, shared, is_async = design.has_rates, design.shares_parameters, design.schedule == "async"
-    set_limits = by_role(list(map(setting_limits, design.roles)))
-    set_rewards = by_role(list(map(setting_rewards, design.roles)))
+    has_rates, shared, is_async = spec.has_rates, spec.shares_parameters, spec.schedule == "async"
+    set_limits = by_role(list(map(setting_limits, spec.roles)))
+    set_rewards = by_role(list(map(setting_rewards, spec.roles)))
 
     @apart
     def refresh(block: BlockMemory, first_lane: int, last_lane: int, round_: int, is_first: bool) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from mas.engine.buffers import TABULATED_DEGREE, TALLY_ROW, BlockMemory, CohortMemory
-from mas.engine.design import Role
+from mas.compiler.layout import Grid
 from mas.engine.kernels.learning import outcome_reader, shaper
 from mas.engine.kernels.payoffs import combining, totalling
-from mas.engine.layout import Grid
+from mas.engine.memory import TABULATED_DEGREE, TALLY_ROW, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 
 ROUND_REWARDS = 4 * (TABULATED_DEGREE + 1) ** 2
 

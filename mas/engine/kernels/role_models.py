@@ -2,16 +2,16 @@
 
 import math
 
-from mas.engine.buffers import TILE, BlockMemory, CohortMemory
-from mas.engine.design import Role
+from mas.compiler.hints import only_if
 from mas.engine.draws import ROLE_MODEL, below, draw, scramble
-from mas.engine.hints import only_if
 from mas.engine.kernels.payoffs import combining
 from mas.engine.kernels.spans import Run, Span, SpanKernel, key_of, over_runs
+from mas.engine.memory import TILE, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 
 
-def random_neighbour(block: BlockMemory, seat: int, bits: int) -> int:
-    return block.neighbours[block.offsets[seat] + below(bits, block.degrees[seat])]
+def random_neighbour(block: BlockMemory, slot: int, bits: int) -> int:
+    return block.neighbours[block.offsets[slot] + below(bits, block.degrees[slot])]
 
 
 def role_model_bits(block: BlockMemory, span: Span, index: int) -> int:
@@ -26,11 +26,11 @@ def finding_role_models(role: Role) -> SpanKernel:
     def payoff_of(block: BlockMemory, cell: int) -> float:
         return combine(block.payoffs[cell], block.cell_degrees[cell])
 
-    def best_by_lot(block: BlockMemory, seat: int, lane: int, bits: int) -> int:
+    def best_by_lot(block: BlockMemory, slot: int, lane: int, bits: int) -> int:
         """Among equals, the one whose place draws the highest lot."""
-        first = block.offsets[seat]
+        first = block.offsets[slot]
         best, best_payoff, best_lot = 0, 0.0, -1
-        for place in range(block.degrees[seat]):
+        for place in range(block.degrees[slot]):
             other = block.neighbours[first + place]
             payoff, lot = payoff_of(block, other * block.lanes + lane), scramble(bits ^ place)
             better = (place == 0) | (payoff > best_payoff) | ((payoff == best_payoff) & (lot > best_lot))
@@ -42,7 +42,7 @@ def finding_role_models(role: Role) -> SpanKernel:
         actions, top = block.model_actions, block.model_payoffs
         for index in range(run.start, run.start + run.cells):
             top[index] = -math.inf
-        for place in range(block.offsets[run.seat], block.offsets[run.seat + 1]):
+        for place in range(block.offsets[run.slot], block.offsets[run.slot + 1]):
             other = block.neighbours[place] * block.lanes + span.at - run.start
             for index in range(run.start, run.start + run.cells):
                 payoff, change = payoff_of(block, other + index), block.actions[other + index] ^ actions[index]
@@ -52,19 +52,19 @@ def finding_role_models(role: Role) -> SpanKernel:
                 top[index] = max(top[index], payoff)
         for index in range(run.start, run.start + run.cells):
             if actions[TILE + index]:
-                seat, lane = span.seat + index // span.lanes, span.at + index % span.lanes
-                model = best_by_lot(block, seat, lane, role_model_bits(block, span, index))
+                slot, lane = span.slot + index // span.lanes, span.at + index % span.lanes
+                model = best_by_lot(block, slot, lane, role_model_bits(block, span, index))
                 actions[index] = block.actions[model * block.lanes + lane]
 
     def find_at_random(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         for index in range(span.cells):
             block.lots[index] = role_model_bits(block, span, index)
-        seat, offset = span.seat, 0
+        slot, offset = span.slot, 0
         for index in range(span.cells):
-            model = random_neighbour(block, seat, block.lots[index]) * block.lanes + span.at + offset
+            model = random_neighbour(block, slot, block.lots[index]) * block.lanes + span.at + offset
             block.model_actions[index], block.model_payoffs[index] = block.actions[model], payoff_of(block, model)
             is_last = offset + 1 == span.lanes
-            seat, offset = seat + is_last, only_if(not is_last, offset + 1)
+            slot, offset = slot + is_last, only_if(not is_last, offset + 1)
 
     finders = {"best": over_runs(find_best), "random": find_at_random, None: lambda block, cohort, span: None}
     return finders[role.learner_class.role_model]

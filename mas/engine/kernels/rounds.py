@@ -1,10 +1,10 @@
-"""The one kernel of a design: some phases of some rounds, for all of a block's lanes."""
+"""The one kernel of a spec: some phases of some rounds, for all of a block's lanes."""
 
 from collections.abc import Callable
 from typing import Any
 
-from mas.engine.buffers import BlockMemory
-from mas.engine.design import Design
+from mas.compiler.compilation import compile_kernel
+from mas.compiler.references import cached_for_a_run
 from mas.engine.kernels.abreast import abreast_round
 from mas.engine.kernels.asynchronous import async_round
 from mas.engine.kernels.counting import count_flags, spill_ticks
@@ -16,19 +16,19 @@ from mas.engine.kernels.sheets import open_sheet
 from mas.engine.kernels.spans import over_spans
 from mas.engine.kernels.state_games import state_game_round
 from mas.engine.kernels.sync import sync_round
-from mas.engine.native.compilation import compile_kernel
-from mas.engine.references import cached_for_a_run
+from mas.engine.memory import BlockMemory
+from mas.engine.plan.spec import KernelSpec
 
 _SCHEDULES = {"sync": sync_round, "async": async_round, "random_sequential": random_sequential_round}
 
 
 @cached_for_a_run(64)
-def compile_rounds(design: Design) -> Callable[[BlockMemory], Callable[[int, int, int], Any]]:
-    has_rates, has_flags, refresh = design.has_rates, design.form != "state", refreshing(design)
-    shared, is_narrow = design.shares_parameters, any(role.is_narrow for role in design.roles)
-    keeps_leanings = any(role.keeps_leanings for role in design.roles)
-    lean = over_spans(list(map(leaning_span, design.roles)))
-    play = (abreast_round if design.abreast else _SCHEDULES[design.schedule] if has_flags else state_game_round)(design)
+def compile_rounds(spec: KernelSpec) -> Callable[[BlockMemory], Callable[[int, int, int], Any]]:
+    has_rates, has_flags, refresh = spec.has_rates, spec.form != "state", refreshing(spec)
+    shared, is_narrow = spec.shares_parameters, any(role.is_narrow for role in spec.roles)
+    keeps_leanings = any(role.keeps_leanings for role in spec.roles)
+    lean = over_spans(list(map(leaning_span, spec.roles)))
+    play = (abreast_round if spec.abreast else _SCHEDULES[spec.schedule] if has_flags else state_game_round)(spec)
 
     def play_window(block: BlockMemory, window: int, first_round: int, last_round: int, phases: int) -> None:
         first_lane, last_lane = block.window_starts[window], block.window_starts[window + 1]

@@ -3,7 +3,7 @@
 Such windows take turns to play a stint of rounds. The first fills a sheet for each round, and the others read it.
 """
 
-from mas.engine.buffers import TILE, BlockMemory
+from mas.engine.memory import TILE, BlockMemory
 
 # The entries of `block.cursor`.
 SHEET, IS_BLANK, TURN = range(3)
@@ -19,6 +19,6 @@ def turn_row(block: BlockMemory) -> int:
     return block.cursor[SHEET] * block.turns + block.cursor[TURN]
 
 
-def dice_of(block: BlockMemory, seat: int) -> int:
+def dice_of(block: BlockMemory, slot: int) -> int:
     """Where a span's dice start. Without sharing they are used at once, and always lie in the same place."""
-    return (turn_row(block) * block.seats + seat) * TILE * block.shares_sheets
+    return (turn_row(block) * block.slots + slot) * TILE * block.shares_sheets

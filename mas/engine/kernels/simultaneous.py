@@ -2,16 +2,9 @@
 
 from dataclasses import replace
 
-from mas.engine.buffers import (
-    BAD_ODDS,
-    DEFECTED,
-    EARNED_BONUS,
-    BlockMemory,
-    CohortMemory,
-)
-from mas.engine.design import Role
+from mas.compiler.hints import only_if
+from mas.compiler.layout import Binding, Grid
 from mas.engine.draws import CHOICE, draw
-from mas.engine.hints import only_if
 from mas.engine.kernels.choosing import action_reader, choosing, state_reader
 from mas.engine.kernels.counting import add_to_sum, adding, making_room, outcome_row, recorded_in
 from mas.engine.kernels.dice import rolling
@@ -23,7 +16,14 @@ from mas.engine.kernels.role_models import finding_role_models
 from mas.engine.kernels.sheets import IS_BLANK, dice_of
 from mas.engine.kernels.spans import KeyReader, Span, SpanKernel, key_of, report_fault
 from mas.engine.kernels.tallies import tallies
-from mas.engine.layout import Binding, Grid
+from mas.engine.memory import (
+    BAD_ODDS,
+    DEFECTED,
+    EARNED_BONUS,
+    BlockMemory,
+    CohortMemory,
+)
+from mas.engine.plan.spec import Role
 from mas.rules.events import COOPERATE, NONE
 
 
@@ -51,7 +51,7 @@ def _choosing_span(role: Role, key_of: KeyReader) -> SpanKernel:
     choose = choosing(on_stage if stages else role)
 
     def choose_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        dice = dice_of(block, span.seat)
+        dice = dice_of(block, span.slot)
         if not keeps_dice or block.cursor[IS_BLANK]:
             # A loop of its own, because a vector holds twice as many words as floats.
             for index in range(span.cells):

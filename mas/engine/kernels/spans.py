@@ -1,4 +1,4 @@
-"""A span is a run of consecutive cells of one cohort: one seat in many lanes, or many seats in a few.
+"""A span is a run of consecutive cells of one cohort: one slot in many lanes, or many slots in a few.
 
 Either way a flat loop covers it, and that is the loop that LLVM vectorises.
 """
@@ -6,14 +6,14 @@ Either way a flat loop covers it, and that is the loop that LLVM vectorises.
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from mas.engine.buffers import BAD_VALUE, BlockMemory, CohortMemory
-from mas.engine.design import Design
-from mas.engine.hints import apart
+from mas.compiler.hints import apart
+from mas.engine.memory import BAD_VALUE, BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec
 
 
 class Span(NamedTuple):
-    seat: int
-    seats: int
+    slot: int
+    slots: int
     at: int
     """Its first lane."""
     lanes: int
@@ -25,9 +25,9 @@ class Span(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Cells of a span whose neighbours' cells are consecutive too: one seat's, or with its followers' in a lattice."""
+    """Cells of a span whose neighbours' cells are consecutive too: one slot's, or with its followers' in a lattice."""
 
-    seat: int
+    slot: int
     start: int
     """Its first cell's index in the span."""
     cells: int
@@ -39,8 +39,8 @@ Phase = Callable[[BlockMemory, int, int, int], Any]
 """Takes the first lane, the lane after the last, and the round."""
 
 
-def one_cell(block: BlockMemory, seat: int, lane: int, round_: int, twist: int) -> Span:
-    return Span(seat, 1, lane, 1, seat * block.lanes + lane, 1, round_, twist)
+def one_cell(block: BlockMemory, slot: int, lane: int, round_: int, twist: int) -> Span:
+    return Span(slot, 1, lane, 1, slot * block.lanes + lane, 1, round_, twist)
 
 
 def key_of(block: BlockMemory, span: Span, index: int) -> tuple[int, int]:
@@ -52,11 +52,11 @@ def report_fault(block: BlockMemory, cohort: CohortMemory, faulty: bool, cause: 
         block.fault[0], block.fault[1] = cause, cohort.role
 
 
-def cohort_finder(design: Design) -> Callable[[BlockMemory, int], CohortMemory]:
-    has_one_cohort = design.has_one_cohort
+def cohort_finder(spec: KernelSpec) -> Callable[[BlockMemory, int], CohortMemory]:
+    has_one_cohort = spec.has_one_cohort
 
-    def cohort_of(block: BlockMemory, seat: int) -> CohortMemory:
-        return block.cohorts[0 if has_one_cohort else block.cohort_of[seat]]
+    def cohort_of(block: BlockMemory, slot: int) -> CohortMemory:
+        return block.cohorts[0 if has_one_cohort else block.cohort_of[slot]]
 
     return cohort_of
 
@@ -75,11 +75,11 @@ def by_role(kernels: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
 
 def over_runs(kernel: Callable[[BlockMemory, CohortMemory, Span, Run], None]) -> SpanKernel:
     def on_span(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        seat, last = span.seat, span.seat + span.seats - 1
-        while seat <= last:
-            seats = 1 if seat == last else 1 + min(block.followers[seat], last - seat)
-            kernel(block, cohort, span, Run(seat, (seat - span.seat) * span.lanes, seats * span.lanes))
-            seat += seats
+        slot, last = span.slot, span.slot + span.slots - 1
+        while slot <= last:
+            slots = 1 if slot == last else 1 + min(block.followers[slot], last - slot)
+            kernel(block, cohort, span, Run(slot, (slot - span.slot) * span.lanes, slots * span.lanes))
+            slot += slots
 
     return on_span
 
@@ -93,11 +93,11 @@ def over_spans(kernels: Sequence[SpanKernel]) -> Phase:
         lanes = last_lane - first_lane
         for index in range(block.cohort_count):
             cohort = block.cohorts[index]
-            seat = cohort.first_seat
-            while seat < cohort.last_seat:
-                seats = min(cohort.pack, cohort.last_seat - seat)
-                cell = seat * block.lanes + first_lane
-                kernel(block, cohort, Span(seat, seats, first_lane, lanes, cell, seats * lanes, round_, 0))
-                seat += seats
+            slot = cohort.first_slot
+            while slot < cohort.last_slot:
+                slots = min(cohort.pack, cohort.last_slot - slot)
+                cell = slot * block.lanes + first_lane
+                kernel(block, cohort, Span(slot, slots, first_lane, lanes, cell, slots * lanes, round_, 0))
+                slot += slots
 
     return phase

@@ -1,7 +1,5 @@
 """A step of a state game. Each player's cell advances its own copy of the world from the two actions."""
 
-from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
 from mas.engine.draws import KICK_OFF, LEARNING, MOVE, NEXT_CHOICE, below, draw, uniform
 from mas.engine.kernels.choosing import deciding, weighing
 from mas.engine.kernels.counting import flag_row, scoring
@@ -11,6 +9,8 @@ from mas.engine.kernels.phases import CHOOSE, LEARN, POLICY, RATES, SCRIPT
 from mas.engine.kernels.simultaneous import choosing_span
 from mas.engine.kernels.spans import Span, SpanKernel, key_of, over_spans, report_fault
 from mas.engine.kernels.sync import Round
+from mas.engine.memory import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec, Role
 from mas.rules.events import NONE, Outcome, Step
 from mas.rules.maths import scratch
 
@@ -32,7 +32,7 @@ def _moving(role: Role) -> SpanKernel:
         return block.symmetries[view * (states + actions) + states + action] if imagines else action
 
     def move(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
-        player, opponent = cohort.player, block.neighbours[block.offsets[span.seat]] * block.lanes
+        player, opponent = cohort.player, block.neighbours[block.offsets[span.slot]] * block.lanes
         for index in range(span.cells):
             cell, lane, key, round_ = span.cell + index, span.at + index, key_of(block, span, index), span.round
             low, high = block.lane_low[lane], block.lane_high[lane]
@@ -114,15 +114,15 @@ def _writing_policy(role: Role) -> SpanKernel:
 
 
 def _swap_with_script(block: BlockMemory, first_lane: int, last_lane: int, round_: int) -> None:
-    """Takes the ghost's action from the script, and leaves the own seat's in its place."""
+    """Takes the ghost's action from the script, and leaves the own slot's in its place."""
     row = flag_row(block, round_)
     for lane in range(first_lane, last_lane):
         block.actions[block.lanes + lane], block.script[row + lane] = block.script[row + lane], block.actions[lane]
 
 
-def state_game_round(design: Design) -> Round:
-    choose, move = over_spans(list(map(choosing_span, design.roles))), over_spans(list(map(_moving, design.roles)))
-    write_policies = over_spans(list(map(_writing_policy, design.roles)))
+def state_game_round(spec: KernelSpec) -> Round:
+    choose, move = over_spans(list(map(choosing_span, spec.roles))), over_spans(list(map(_moving, spec.roles)))
+    write_policies = over_spans(list(map(_writing_policy, spec.roles)))
 
     def play(block: BlockMemory, first_lane: int, last_lane: int, round_: int, phases: int) -> None:
         if phases & CHOOSE:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from mas.engine.buffers import DEFECTED, BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
 from mas.engine.kernels.counting import flag_row, raise_flags
 from mas.engine.kernels.payoffs import paying, pooling
 from mas.engine.kernels.phases import CHOOSE, LEARN, PAY, POOL, SIGNAL
 from mas.engine.kernels.simultaneous import choosing_span, closing_span, counting_span, learning_span
 from mas.engine.kernels.spans import Span, SpanKernel, over_spans
 from mas.engine.kernels.tallies import tallies
+from mas.engine.memory import DEFECTED, BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec, Role
 from mas.rules.events import COOPERATE
 
 Round = Callable[[BlockMemory, int, int, int, int], None]
@@ -41,9 +41,9 @@ def _note_unity(block: BlockMemory, first_lane: int, last_lane: int, round_: int
             block.united[repeat * block.lanes + lane] = block.flags[row + lane] & DEFECTED == 0
 
 
-def sync_round(design: Design) -> Round:
-    roles, sees_everyone = design.roles, design.sees_everyone
-    pools, stores_payoffs = design.form == "group", roles[0].stores_payoffs
+def sync_round(spec: KernelSpec) -> Round:
+    roles, sees_everyone = spec.roles, spec.sees_everyone
+    pools, stores_payoffs = spec.form == "group", roles[0].stores_payoffs
     choose, mark_defectors = over_spans(list(map(choosing_span, roles))), over_spans([_mark_defectors])
     pool, pay = over_spans(list(map(pooling, roles))), over_spans(list(map(paying, roles)))
     learn = over_spans(list(map(_learning_and_counting, roles)))

@@ -6,15 +6,15 @@ A reward is then a count times a payoff for each action, which is the same to th
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mas.engine.buffers import SORTED_DEGREE, TALLY_ROW, BlockMemory, CohortMemory
-from mas.engine.design import Role
-from mas.engine.hints import eight_bytes, only_if, set_eight_bytes
+from mas.compiler.hints import eight_bytes, only_if, set_eight_bytes
 from mas.engine.kernels.choosing import action_reader
 from mas.engine.kernels.spans import Span, SpanKernel, over_runs
+from mas.engine.memory import SORTED_DEGREE, TALLY_ROW, BlockMemory, CohortMemory
+from mas.engine.plan.spec import Role
 from mas.rules.events import NONE
 
 FEW_LANES = 48
-"""Up to this many, a loop over a seat's lanes is too short for vectors to pay."""
+"""Up to this many, a loop over a slot's lanes is too short for vectors to pay."""
 
 
 class Tallies(NamedTuple):
@@ -29,13 +29,13 @@ class Tallies(NamedTuple):
 
 
 def _gather_by_eights(block: BlockMemory, span: Span) -> None:
-    """For a narrow role in all of a few lanes. What it tallies beyond a seat's last lane, the next seat overwrites."""
-    for seat in range(span.seat, span.seat + span.seats):
+    """For a narrow role in all of a few lanes. What it tallies beyond a slot's last lane, the next slot overwrites."""
+    for slot in range(span.slot, span.slot + span.slots):
         for lane in range(0, span.lanes, 8):
-            index, defectors = (seat - span.seat) * span.lanes + lane, 0
-            for place in range(block.offsets[seat], block.offsets[seat + 1]):
+            index, defectors = (slot - span.slot) * span.lanes + lane, 0
+            for place in range(block.offsets[slot], block.offsets[slot + 1]):
                 defectors += eight_bytes(block.actions, block.neighbours[place] * block.lanes + lane)
-            set_eight_bytes(block.narrow_tally, index, block.degrees[seat] * 0x0101010101010101)
+            set_eight_bytes(block.narrow_tally, index, block.degrees[slot] * 0x0101010101010101)
             set_eight_bytes(block.narrow_tally, TALLY_ROW + index, defectors)
 
 
@@ -56,8 +56,8 @@ def tallies(role: Role) -> Tallies:
         for row in range(1, rows):
             tally_of(block)[row * TALLY_ROW + index] += action if sums_actions else action == row
 
-    def gather_seat(block: BlockMemory, seat: int, index: int, lane: int, lanes: int) -> None:
-        first, last = block.offsets[seat], block.offsets[seat + 1]
+    def gather_slot(block: BlockMemory, slot: int, index: int, lane: int, lanes: int) -> None:
+        first, last = block.offsets[slot], block.offsets[slot + 1]
         one, two = (block.neighbours[first] * block.lanes + lane, block.neighbours[last - 1] * block.lanes + lane)
         # The first pass starts the tally, and takes in the first neighbour and any last one.
         for offset in range(lanes):
@@ -69,36 +69,36 @@ def tallies(role: Role) -> Tallies:
             for offset in range(lanes):
                 add(block, index + offset, block.actions[theirs + offset])
 
-    def gather_evenly(block: BlockMemory, seat: int, start: int, seats: int) -> None:
-        """For one lane, and seats of one degree: a long loop for each neighbour, not a short one for each seat."""
-        first, degree = block.offsets[seat], block.degrees[seat]
-        for index in range(seats):
+    def gather_evenly(block: BlockMemory, slot: int, start: int, slots: int) -> None:
+        """For one lane, and slots of one degree: a long loop for each neighbour, not a short one for each slot."""
+        first, degree = block.offsets[slot], block.degrees[slot]
+        for index in range(slots):
             begin(block, start + index, degree)
         for place in range(first, first + degree - 1, 2):
-            for index in range(seats):
+            for index in range(slots):
                 add(block, start + index, block.actions[block.neighbours[place + index * degree]])
                 add(block, start + index, block.actions[block.neighbours[place + index * degree + 1]])
-        for index in range(seats * (degree & 1)):
+        for index in range(slots * (degree & 1)):
             add(block, start + index, block.actions[block.neighbours[first + (index + 1) * degree - 1]])
 
     def gather_one_lane(block: BlockMemory, span: Span) -> None:
-        seat, stop = span.seat, span.seat + span.seats
-        while seat < stop and block.degrees[seat] < SORTED_DEGREE:
-            seats = stop - seat if block.degrees[stop - 1] == block.degrees[seat] else 1
-            while seat + seats < stop and block.degrees[seat + seats] == block.degrees[seat]:
-                seats += 1
-            gather_evenly(block, seat, seat - span.seat, seats)
-            seat += seats
-        for hub in range(seat, stop):
-            gather_seat(block, hub, hub - span.seat, 0, 1)
+        slot, stop = span.slot, span.slot + span.slots
+        while slot < stop and block.degrees[slot] < SORTED_DEGREE:
+            slots = stop - slot if block.degrees[stop - 1] == block.degrees[slot] else 1
+            while slot + slots < stop and block.degrees[slot + slots] == block.degrees[slot]:
+                slots += 1
+            gather_evenly(block, slot, slot - span.slot, slots)
+            slot += slots
+        for hub in range(slot, stop):
+            gather_slot(block, hub, hub - span.slot, 0, 1)
 
-    gather_runs = over_runs(lambda block, _, span, run: gather_seat(block, run.seat, run.start, span.at, run.cells))
+    gather_runs = over_runs(lambda block, _, span, run: gather_slot(block, run.slot, run.start, span.at, run.cells))
 
     def gather(block: BlockMemory, cohort: CohortMemory, span: Span) -> None:
         # Two samples, away from the round numbers at which a lattice's rows tend to start.
-        is_scattered = block.followers[span.seat + span.seats // 7] + block.followers[span.seat + span.seats // 3] < 16
+        is_scattered = block.followers[span.slot + span.slots // 7] + block.followers[span.slot + span.slots // 3] < 16
         if span.cells == 1:
-            gather_seat(block, span.seat, 0, span.at, 1)
+            gather_slot(block, span.slot, 0, span.at, 1)
         elif block.lanes == 1 and is_scattered:
             gather_one_lane(block, span)
         elif is_narrow and block.windows == 1 and block.lanes <= FEW_LANES and is_scattered:

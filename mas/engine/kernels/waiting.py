@@ -1,19 +1,19 @@
 """Async games that wait on another block.
 
 Games that share no player commute. So where an edge leads to another block, its player and whoever would play that
-one next wait in per-seat queues, everything else is played, and the result still equals the sequential order.
+one next wait in per-slot queues, everything else is played, and the result still equals the sequential order.
 """
 
 from collections.abc import Callable
 
-from mas.engine.buffers import NO_ACTION, BlockMemory, CohortMemory
-from mas.engine.design import Design, Role
+from mas.compiler.hints import apart
 from mas.engine.draws import rank
-from mas.engine.hints import apart
 from mas.engine.kernels.choosing import Key
 from mas.engine.kernels.dice import rolling
 from mas.engine.kernels.pairwise import choice_bits, choosing_end, counting_end, shuffle_of
 from mas.engine.kernels.spans import Phase, by_role, cohort_finder
+from mas.engine.memory import NO_ACTION, BlockMemory, CohortMemory
+from mas.engine.plan.spec import KernelSpec, Role
 
 NOBODY = -1
 
@@ -21,9 +21,9 @@ Drain = Callable[[BlockMemory, int, int, int], None]
 
 
 def enqueue(block: BlockMemory, end: int, lane: int) -> None:
-    seat, place = block.ends[end], end * block.lanes + lane
-    block.played[place], cell = NO_ACTION, seat * block.lanes + lane
-    if seat < block.seats:
+    slot, place = block.ends[end], end * block.lanes + lane
+    block.played[place], cell = NO_ACTION, slot * block.lanes + lane
+    if slot < block.slots:
         block.next_waiting[place] = NOBODY
         if block.first_waiting[cell] == NOBODY:
             block.first_waiting[cell] = end
@@ -47,23 +47,23 @@ def _rolling_end(role: Role) -> Callable[[BlockMemory, CohortMemory, int, Key, i
     return lambda block, cohort, lane, key, round_: roll(cohort, lane, choice_bits(key, round_))
 
 
-def draining(design: Design) -> Drain:
-    choose, learn = by_role(list(map(choosing_end, design.roles))), by_role(list(map(counting_end, design.roles)))
-    cohort_of, roll = cohort_finder(design), by_role(list(map(_rolling_end, design.roles)))
+def draining(spec: KernelSpec) -> Drain:
+    choose, learn = by_role(list(map(choosing_end, spec.roles))), by_role(list(map(counting_end, spec.roles)))
+    cohort_of, roll = cohort_finder(spec), by_role(list(map(_rolling_end, spec.roles)))
 
     @apart
-    def drain(block: BlockMemory, seat: int, lane: int, round_: int) -> None:
-        """Plays all that has become possible for a seat, and for those that were waiting on it in turn."""
+    def drain(block: BlockMemory, slot: int, lane: int, round_: int) -> None:
+        """Plays all that has become possible for a slot, and for those that were waiting on it in turn."""
         lanes, shuffle, waiting = block.lanes, shuffle_of(block, lane, round_), 1
-        block.woken[0] = seat
+        block.woken[0] = slot
         while waiting:
-            seat = block.woken[waiting - 1]
-            cell = seat * lanes + lane
+            slot = block.woken[waiting - 1]
+            cell = slot * lanes + lane
             end = block.first_waiting[cell]
             if end == NOBODY:
                 waiting -= 1
                 continue
-            cohort, own, other = cohort_of(block, seat), end * lanes + lane, (end ^ 1) * lanes + lane
+            cohort, own, other = cohort_of(block, slot), end * lanes + lane, (end ^ 1) * lanes + lane
             key = (
                 rank(block.edge_numbers[end >> 1], shuffle.first, shuffle.second),
                 shuffle.other_side if end & 1 else shuffle.side,
@@ -73,10 +73,10 @@ def draining(design: Design) -> Drain:
                     block, cohort, cell, lane, key, round_, roll(block, cohort, lane, key, round_)
                 )
                 opponent = block.ends[end ^ 1]
-                if opponent >= block.seats:
+                if opponent >= block.slots:
                     _post(block, end >> 1, lane, block.played[own])
                 elif block.first_waiting[opponent * lanes + lane] == end ^ 1:
-                    block.woken[waiting - 1], block.woken[waiting] = opponent, seat
+                    block.woken[waiting - 1], block.woken[waiting] = opponent, slot
                     waiting += 1
             if block.played[other] == NO_ACTION:
                 waiting -= 1

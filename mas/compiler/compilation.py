@@ -1,0 +1,126 @@
+"""Compiles a kernel and keeps it on disk, or runs it as Python."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import cache, partial
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from mas.compiler.explanation import UNCOMPILED, explained
+from mas.compiler.fragments import OPTIONS
+from mas.compiler.structs import field_table, struct_at
+from mas.compiler.tables import has_strayed
+from mas.compiler.translation import Translator, digest_of
+from mas.errors import RuleFailed
+from mas.scenario.user_code import blame
+
+Kernel = Callable[[Any, int, int, int], Any]
+"""Takes a dataclass of flat arrays, and three integers."""
+
+
+_VECTOR_OPTIONS = {
+    # Lets a loop over both floats and bytes take more than one vector of floats at a time.
+    "vectorizer-maximize-bandwidth": ("true", "false"),
+    # Spans are short, and unrolled loops would leave much of them to the scalar remainder.
+    "force-vector-interleave": ("1", "0"),
+}
+
+_body: Any
+_struct_at: Any
+
+
+def _entry(address: int, first: int, second: int, third: int) -> None:
+    has_strayed()  # A kernel that raised may have left its word.
+    _body(_struct_at(address), first, second, third)  # noqa: F821 (each copy of this function has its own globals)
+    if has_strayed():
+        raise IndexError("an index is outside a table")
+
+
+@cache
+def _support_digest(struct: type) -> str:
+    """Covers what shapes the machine code without being translated into it."""
+    sources = [path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return digest_of(sources, _field_names(struct))
+
+
+def _field_names(struct: type) -> list[Any]:
+    nested = [part for field in fields(struct) for part in getattr(field.type, "__metadata__", ())]
+    own = [(field.name, field.type) for field in fields(struct)]
+    return own + [_field_names(part) for part in nested if hasattr(part, "__dataclass_fields__")]
+
+
+_entries: dict[str, Any] = {}
+
+
+def compile_kernel(kernel: Kernel, struct: type) -> Callable[[Any], Callable[[int, int, int], None]]:
+    """Returns a function that ties the kernel to one instance of `struct`."""
+    compiled = cache(partial(_compile, kernel, struct))
+
+    def tie(memory: Any) -> Callable[[int, int, int], None]:
+        if _is_uncompiled():
+            return partial(_call, kernel, _with_python_numbers(memory), [])
+        arrays: list[Any] = []
+        return partial(_call, compiled(), field_table(memory, arrays), arrays)
+
+    if not _is_uncompiled():
+        compiled()
+    return tie
+
+
+def _is_uncompiled() -> bool:
+    return os.environ.get(UNCOMPILED, "0") not in ("", "0")
+
+
+@contextmanager
+def _tuned_vectors() -> Iterator[None]:
+    """LLVM's options are the whole process's, so they are put back."""
+    with global_compiler_lock:
+        for name, (value, _) in _VECTOR_OPTIONS.items():
+            llvm.set_option("", f"--{name}={value}")
+        try:
+            yield
+        finally:
+            for name, (_, default) in _VECTOR_OPTIONS.items():
+                llvm.set_option("", f"--{name}={default}")
+
+
+def _compile(kernel: Kernel, struct: type) -> Any:
+    body, body_digest = Translator().translate(kernel, [])
+    digest = digest_of(body_digest, _support_digest(struct))
+    if digest not in _entries:
+        scope = {"__name__": __name__, "_body": body, "_struct_at": struct_at(struct), "has_strayed": has_strayed}
+        entry = FunctionType(_entry.__code__, scope)
+        entry.__qualname__ = f"kernel_{digest}"
+        try:
+            with _tuned_vectors():
+                signature = "void(int64, int64, int64, int64)"
+                _entries[digest] = numba.njit(signature, cache=True, nogil=True, **OPTIONS)(entry)
+        except (NumbaError, UnsupportedBytecodeError) as error:
+            raise explained(error) from error
+    return _entries[digest]
+
+
+def _call(kernel: Any, memory: Any, keep_alive: list[Any], first: int, second: int, third: int) -> None:
+    try:
+        kernel(memory, first, second, third)
+    except Exception as error:
+        what = blame(error) or f"{type(error).__name__}: {error}".removesuffix(": ")
+        advice = "" if _is_uncompiled() else f" To find the line, set {UNCOMPILED}=1 and use the placement local."
+        raise RuleFailed(f"A rule failed in or after round {max(first, 1):,}: {what}.{advice}") from error
+
+
+def _with_python_numbers(memory: Any) -> Any:
+    """The same memory through views whose elements are Python's numbers, which do not overflow."""
+    values = {field.name: getattr(memory, field.name) for field in fields(memory)}
+    views = {name: value.reshape(-1).data for name, value in values.items() if isinstance(value, np.ndarray)}
+    nested = {name: list(map(_with_python_numbers, value)) for name, value in values.items() if isinstance(value, list)}
+    return replace(memory, **views, **nested)

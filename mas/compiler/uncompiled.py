@@ -1,0 +1,47 @@
+"""A rule's `self` under MAS_UNCOMPILED. It allows only what compiled code does, so a debugger meets its faults."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mas.compiler.references import members
+from mas.rules.base import Rule
+
+
+class CheckedTable(np.ndarray):
+    """A table or a row in which -1, which is NONE, is out of range rather than the last."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(_checked(index))
+        return found if isinstance(found, np.ndarray) else float(found)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(_checked(index), value)
+
+
+def _checked(index: Any) -> Any:
+    if isinstance(index, tuple):
+        return tuple(map(_checked, index))
+    if isinstance(index, bool | np.bool_):
+        return int(index)
+    if isinstance(index, int | np.integer) and index < 0:
+        raise IndexError(f"index {index} is outside a table")
+    return index
+
+
+def _refuse_assignment(view: Any, name: str, value: Any) -> None:
+    raise AttributeError(f"self.{name} cannot be assigned; keep what changes in a Table")
+
+
+@lru_cache(256)
+def _view_class(rule: type[Rule], methods: tuple[tuple[str, Any], ...]) -> type:
+    bodies = {name: staticmethod(body) if rule.is_static(name) else body for name, body in methods}
+    return type(rule.__name__, (), {**bodies, "__setattr__": _refuse_assignment})
+
+
+def rule_view(rule: type[Rule], methods: tuple[str, ...], attributes: dict[str, Any]) -> Any:
+    view = _view_class(rule, tuple(members(rule, list(methods)).items()))()
+    for name, value in attributes.items():
+        vars(view)[name] = value.view(CheckedTable) if isinstance(value, np.ndarray) else value
+    return view

@@ -1,0 +1,51 @@
+"""A batch at some round, as named arrays that do not depend on how it was cut into blocks.
+
+A name's prefix says how blocks combine: `sum.` arrays add up, `slot.` arrays have a row for each slot, and
+`cohort3.` arrays a row for each slot of that cohort, in the population's order.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mas.engine.exchange import LEADER
+from mas.engine.plan.population import Population
+from mas.engine.plan.shards import Shard
+
+Snapshot = dict[str, np.ndarray]
+
+
+def _rows(prefix: str, population: Population, shard: Shard) -> tuple[np.ndarray, int]:
+    """Where a shard's rows go, and how many rows there are."""
+    if prefix == "seat" or len(population.cohorts) == 1:
+        return shard.slots, population.slots
+    cohort = int(prefix.removeprefix("cohort"))
+    members = np.flatnonzero(population.cohort_of == cohort)
+    return np.searchsorted(members, shard.slots[slice(*shard.cohort_starts[cohort : cohort + 2])]), len(members)
+
+
+def join(pieces: Sequence[Snapshot], population: Population, shards: Sequence[Shard]) -> Snapshot:
+    whole = {}
+    for name, first in pieces[0].items():
+        prefix = name.partition(".")[0]
+        if prefix == "sum":
+            whole[name] = sum((piece[name] for piece in pieces[1:]), first)
+            continue
+        for piece, shard in zip(pieces, shards, strict=True):
+            rows, count = _rows(prefix, population, shard)
+            if name not in whole:
+                whole[name] = np.empty((count, *first.shape[1:]), first.dtype)
+            whole[name][rows] = piece[name]
+    return whole
+
+
+def share(whole: Snapshot, population: Population, shard: Shard) -> Snapshot:
+    """The piece that a shard resumes from."""
+    piece = {}
+    for name, array in whole.items():
+        prefix = name.partition(".")[0]
+        if prefix != "sum":
+            piece[name] = array[_rows(prefix, population, shard)[0]]
+        else:
+            piece[name] = array if shard.index == LEADER else np.zeros_like(array)
+    return piece

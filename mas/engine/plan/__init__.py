@@ -1,0 +1,1 @@
+"""From a scenario to batches and shards: what is run, and how it is cut. Nothing here loads Numba."""
