@@ -18,7 +18,7 @@ from mas.scenario.model import Scenario
 class Simulation:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self._study = scenario, Study(scenario)
-        if len(self._study.points) > 1 or (scenario.topology.resamples and scenario.trials > 1):
+        if len(self._study.points) > 1 or (scenario.resamples and scenario.trials > 1):
             raise BadInput(
                 "mas.start holds one point on one graph; pin the swept paths with mas.load(name, {path: value})"
             )

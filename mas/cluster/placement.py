@@ -144,6 +144,7 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
     if any(point_set.spec.schedule == "random_sequential" for point_set in study.point_sets):
         return "trials", "random_sequential cannot be cut"
     is_small = largest.agents <= PAPER_AGENTS and largest.scenario.rounds <= PAPER_ROUNDS
+    is_small &= not largest.scenario.resamples
     if len(study.points) == 1 and is_small and actors in (None, largest.agents):
         return "per-agent", f"one point with up to {PAPER_AGENTS} agents and {PAPER_ROUNDS:,} rounds"
     is_async = largest.spec.schedule == "async"

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from mas.results.metrics import Gauge, Metrics
+from mas.results.metrics import MetricReader, Metrics
 
 
 class Series:
@@ -17,21 +17,21 @@ class Series:
         self._metrics: dict[int, Metrics] = {}
         self._bin_ends: dict[int, tuple[int, ...]] = {}
 
-    def add(self, point: int, gauge: Gauge, counts: np.ndarray, trials: int, bin_ends: tuple[int, ...]) -> None:
+    def add(self, point: int, reader: MetricReader, counts: np.ndarray, trials: int, bin_ends: tuple[int, ...]) -> None:
         """`counts` is [counter, bin], summed over `trials` trials."""
         self._bin_ends[point], rounds = bin_ends, np.diff(bin_ends, prepend=0)
-        if gauge.scenario.topology.resamples:
-            for name, values in gauge.read(counts, rounds).items():
+        if reader.scenario.resamples and reader.scenario.trials > 1:
+            for name, values in reader.read(counts, rounds).items():
                 whole = np.floor(values)
                 exact = np.array([whole, np.rint((values - whole) * 2**32), np.ones_like(whole)])
                 self._sums[point][name] = self._sums[point].get(name, 0) + exact
             return
         earlier, earlier_trials = self._counts.pop(point, (0, 0))
         counts, trials = counts + earlier, trials + earlier_trials
-        if trials < gauge.scenario.trials:
+        if trials < reader.scenario.trials:
             self._counts[point] = counts, trials
         else:
-            self._metrics[point] = gauge.read(counts, rounds * trials)
+            self._metrics[point] = reader.read(counts, rounds * trials)
 
     def frame(self, metrics: list[str]) -> pd.DataFrame:
         """A row for each point and bin; `round` is the bin's last."""

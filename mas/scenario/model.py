@@ -62,7 +62,9 @@ class Group(Section):
     nodes: tuple[Label, ...] | None = None
     """The labels of its agents."""
     share: Probability | None = None
-    """Its share of all agents, drawn with the scenario's seed: the same in every trial."""
+    """Its share of all agents, drawn at random."""
+    resample: Annotated[Literal["never", "per_trial"], one_of("never", "per_trial")] | None = None
+    """Whether a share is placed anew in each trial, so that intervals cover the placement too. By default it is."""
     hubs: Annotated[float, Limits(above=0)] | None = None
     """The agents of highest degree: a count, or below 1 a share."""
 
@@ -70,7 +72,14 @@ class Group(Section):
     def _is_placed_one_way(self) -> Self:
         if sum(way is not None for way in (self.nodes, self.share, self.hubs)) > 1:
             raise BadInput("takes only one of nodes, share and hubs")
+        if self.resample and self.share is None:
+            raise BadInput("is for a group that is placed by share", ["resample"])
         return self
+
+    @property
+    def resamples(self) -> bool:
+        """Whether it has other agents in each trial."""
+        return self.share is not None and 0 < self.share < 1 and self.resample != "never"
 
     @property
     def takes_the_rest(self) -> bool:
@@ -148,6 +157,11 @@ class Scenario(Section):
     @property
     def name(self) -> str:
         return self._source.name if self._source else "scenario"
+
+    @property
+    def resamples(self) -> bool:
+        """Whether each trial has a graph, or a placement of the groups, of its own."""
+        return self.topology.resamples or any(group.resamples for group in self.agents.values())
 
     @property
     def first_measured(self) -> int:

@@ -95,7 +95,7 @@ def pooling(role: Role) -> SpanKernel:
             other = member(block, run.slot, place) * block.lanes + span.at
             for offset in range(run.cells):
                 game, action = game_of(cohort, cell + offset, at + offset), block.actions[other + offset]
-                block.pools[POOL * (cell + offset)] += as_float(game.takes_shard(action))
+                block.pools[POOL * (cell + offset)] += as_float(game.takes_part(action))
                 block.pools[POOL * (cell + offset) + 1] += game.stake(action, _games(block, other + offset))
 
     return over_runs(pool)

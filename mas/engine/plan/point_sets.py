@@ -71,7 +71,7 @@ class PointSet:
 def kinship(scenario: Scenario) -> str:
     """Equal for points with the same population and timetable."""
     groups = [
-        (name, group.nodes, group.share, group.hubs, group.learner.per_neighbour)
+        (name, group.nodes, group.share, group.resamples, group.hubs, group.learner.per_neighbour)
         for name, group in scenario.agents.items()
     ]
     draws_slots = any(group.share is not None for group in scenario.agents.values())

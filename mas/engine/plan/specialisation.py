@@ -106,7 +106,7 @@ def _role(scenario: Scenario, venue: Venue, cohort: Cohort, matrices: Any, rows:
         exploration=rows.bind(group.exploration, ("weight",)),
         shaping=shaping,
         observation=bind(None if isinstance(observation, NoObservation) else observation, "observe"),
-        group_game=bind(game if form == "group" else None, "takes_shard", "stake", "payoff"),
+        group_game=bind(game if form == "group" else None, "takes_part", "stake", "payoff"),
         metrics=tuple(rows.bind(metric, ("score",)) for metric in scenario.measure.metrics),
         own_payoffs=rows.add(matrices[cohort.player]) if matrices else None,
         their_payoffs=rows.add(matrices[1 - cohort.player]) if matrices and group.shaping else None,

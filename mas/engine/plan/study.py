@@ -76,13 +76,11 @@ class Study:
         return self._graphs[key]
 
     def population(self, point: int, trial: int = 0) -> Population:
-        return self._population(
-            self._first_of_kin[point], trial if self.points[point].scenario.topology.resamples else 0
-        )
+        return self._population(self._first_of_kin[point], trial if self.points[point].scenario.resamples else 0)
 
     def _slot(self, point: int, trial: int) -> Population:
         with located(self.scenario._source, self.points[point].swept):
-            return populate(self.points[point].scenario, self.graph(point, trial))
+            return populate(self.points[point].scenario, self.graph(point, trial), trial)
 
     def _cast(self, point: int, venue: Venue) -> tuple[Casting, PointNumbers]:
         swept, scenario = self.points[point]
@@ -95,7 +93,7 @@ class Study:
 
     def _casting(self, point: int, population: Population) -> tuple[Casting, PointNumbers]:
         scenario, kin = self.points[point].scenario, self._kin_sizes[self._first_of_kin[point]]
-        trials = 1 if scenario.topology.resamples else scenario.trials
+        trials = 1 if scenario.resamples else scenario.trials
         is_async = scenario.schedule == "async"
         abreast = is_async and population.slots <= ABREAST_SEATS and trials * kin >= ABREAST_LANES
         shared = kin == 1 or (trials >= SHARED_TRIALS and (abreast or not is_async))
@@ -121,7 +119,7 @@ class Study:
             rows = np.concatenate([np.arange(*self.row_starts[point : point + 2]) for point in point_set.points])
             rows, size = rows[pending[rows]], lanes_of(point_set)
             runs, (point_of, trials) = [rows], self.locate(rows)
-            if point_set.scenario.topology.resamples:
+            if point_set.scenario.resamples:
                 runs = _by_trial(rows, trials, 1)
             elif (twins := min(point_set.twins, size)) > 1:
                 groups = np.split(np.arange(len(rows)), np.searchsorted(point_of, point_set.points[twins::twins]))
