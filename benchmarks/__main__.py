@@ -3,8 +3,11 @@
 import sys
 from itertools import chain
 
+from benchmarks import surveys
+from benchmarks.coverage import coverage
 from benchmarks.races import RACES
-from benchmarks.surveys import SURVEYS
+
+SURVEYS = surveys.SURVEYS | {"coverage": coverage}
 
 
 def print_table(rows):

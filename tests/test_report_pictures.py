@@ -7,7 +7,6 @@ import pytest
 from helpers import local, triangle
 from matplotlib.figure import Figure
 from reporting import ALPHA, BONUS, GAMMA, LABELS, four_paths, hostile, hubs, lattice, single, soccer
-from scipy import stats
 
 import mas
 
@@ -33,9 +32,9 @@ def test_a_sweep_has_a_line_for_each_bonus_and_a_panel_for_the_rest():
     trials, axes = results.trials, figure.axes[2]
     own = trials[(trials["topology"] == "triangle") & (trials[GAMMA] == 0.5) & (trials[BONUS] == 1.9)]
     np.testing.assert_allclose(axes.lines[2].get_xydata(), own.groupby(ALPHA)["payoff"].mean().reset_index())
-    first = own.loc[own[ALPHA] == 0.1, "payoff"]
+    first = results.summary.iloc[own.loc[own[ALPHA] == 0.1, "point"].iloc[0]]
     band = axes.collections[2].get_paths()[0].vertices
-    np.testing.assert_allclose(np.unique(band[band[:, 0] == 0.1, 1]), stats.ttest_1samp(first, 0).confidence_interval())
+    np.testing.assert_allclose(np.unique(band[band[:, 0] == 0.1, 1]), [first.payoff_low, first.payoff_high])
 
 
 def test_a_heat_map_puts_each_mean_in_its_cell_whatever_the_order_of_the_values():

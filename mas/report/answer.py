@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from mas.report.grid import varying
-from mas.report.wording import is_share, meaning_of, path_name, point_name, value_name
-from mas.results.remarks import ALL_EXCLUDED, counted, estimate, number, remarks
+from mas.report.wording import meaning_of, path_name, point_name, value_name
+from mas.results.metric_kinds import is_share
+from mas.results.remarks import ALL_EXCLUDED, counted, estimate, interval, number, remarks
 from mas.results.results import Results
 
 MOST_ROWS = 200
@@ -33,7 +34,7 @@ def answer(results: Results) -> dict[str, Any]:
 
 def _end(results: Results, point: int, rank: str) -> dict[str, str]:
     row = results.summary.iloc[point]
-    mean, _, margin = estimate(row, results.headline).partition(" ")
+    mean, margin = number(row[results.headline]), interval(row, results.headline)
     trials = f"mean of {row['trials']:,.0f} trials, with its 95% interval" if margin else "one trial, so no interval"
     ties = int((results.summary[results.headline] == row[results.headline]).sum()) - 1
     where = f"{rank}: {point_name(results, point)}" + f", and {ties:,} more" * (ties > 0)
@@ -83,11 +84,12 @@ def _cell(row: Any, metric: str) -> dict[str, Any]:
 def _metrics_table(results: Results) -> dict[str, Any]:
     row = results.summary.iloc[0]
     rows = [[metric, _cell(row, metric), meaning_of(results, metric)] for metric in results.main_metrics]
-    return {"head": ["metric", "mean ± 95%", "which is"], "rows": rows, "is_short": True, "title": "Metrics"}
+    return {"head": ["metric", "mean [95% interval]", "which is"], "rows": rows, "is_short": True, "title": "Metrics"}
 
 
 def _points_table(results: Results) -> dict[str, Any]:
     summary, paths, metrics = results.summary, results.swept, results.main_metrics[:MOST_COLUMNS]
+    metrics = list(dict.fromkeys([*metrics, *results.companions, *results.by_group]))
     title = f"All {len(summary):,} points"
     if len(summary) > MOST_ROWS:
         ranked = summary.dropna(subset=metrics[0]).sort_values(metrics[0], ascending=False, kind="stable")

@@ -9,7 +9,7 @@ from mas.report.pictures import draw
 from mas.report.replays import data_url
 from mas.report.style import NothingToDraw
 from mas.report.wording import time_unit
-from mas.results.remarks import counted
+from mas.results.remarks import counted, duration, graph_size
 from mas.results.results import Results
 
 MOST_SCENARIO_CHARACTERS = 100_000
@@ -43,9 +43,7 @@ def notebook_html(results: Results) -> str:
 
 
 def _size(results: Results) -> list[str]:
-    run, points, windows = results.run, len(results.summary), set(results.settings.windows)
-    most = "up to " * bool(results.settings.axes_on("topology"))
-    size = [most + counted(run[f"{noun}s"], noun) for noun in ("agent", "edge") if f"{noun}s" in run]
+    size, points, windows = graph_size(results), len(results.summary), set(results.settings.windows)
     if len(windows) == 1:
         first, last = windows.pop()
         size.append(counted(last, time_unit(results)) + f", measured from {first:,}" * (first > 1))
@@ -60,5 +58,5 @@ def _provenance(run: dict[str, Any]) -> dict[str, str]:
     return {
         "Versions": ", ".join(f"{name} {version}" for name, version in run["versions"].items()),
         "Placement": f"{run['placement']}, {where}",
-        "Work": counted(run["agent_updates"], "update") + (f" in {seconds:.1f} s" if seconds else ""),
+        "Work": counted(run["agent_updates"], "update") + (f" in {duration(seconds)}" if seconds else ""),
     }

@@ -21,6 +21,8 @@ from mas.report.wording import is_state_game
 from mas.results.results import Results
 from mas.results.settings import kind, rule
 
+MOST_COMPANIONS = 3
+
 Entry = tuple[str, str, dict[str, Any]]
 
 _KINDS = (
@@ -53,7 +55,7 @@ def contents(results: Results) -> list[Entry]:
     names += ["policy"] if kind(results.settings.at(0), "game") == "soccer" else ["outcomes", "values"]
     entries: list[Entry] = [(name, name, {}) for name in names]
     # File names are never made of a user's text.
-    differing = [name for name in results.companions if _adds_something(results, name)]
+    differing = [name for name in results.companions if _adds_something(results, name)][:MOST_COMPANIONS]
     entries[3:3] = [(f"sweep_{place}", "sweep", {"metric": name}) for place, name in enumerate(differing, 2)]
     return _traces(results) + entries if _asks_for_traces(results) else entries + _traces(results)
 

@@ -131,6 +131,12 @@ def ramp(position: Any) -> Any:
     return matplotlib.colormaps["viridis"](0.92 * np.asarray(position))
 
 
+def error_bars(rows: Any, metric: str) -> np.ndarray:
+    """How far the intervals of one or more rows of a summary reach below and above their means."""
+    mean, low, high = (np.atleast_1d(rows[metric + part]).astype(float) for part in ("", "_low", "_high"))
+    return np.array([mean - low, high - mean])
+
+
 def plain_numbers() -> FuncFormatter:
     return FuncFormatter(lambda value, _: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:g}".replace("-", "−"))
 

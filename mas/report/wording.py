@@ -3,7 +3,7 @@
 from typing import Any
 
 from mas.errors import BadInput, suggestion
-from mas.results.results import Results, counts_actions
+from mas.results.results import Results
 
 _METRICS = {
     "cooperation": ("cooperation", "the share of actions that were C"),
@@ -59,11 +59,6 @@ def is_state_game(results: Results) -> bool:
 
 def time_unit(results: Results) -> str:
     return "step" if is_state_game(results) else "round"
-
-
-def is_share(metric: str) -> bool:
-    name = metric.rpartition(".")[2]
-    return counts_actions(metric) or (name in _METRICS and name not in ("payoff", "recovery_games"))
 
 
 def chosen(name: str | None, choices: list[str], default: str, what: str = "metric") -> str:

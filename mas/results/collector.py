@@ -12,6 +12,7 @@ from mas.engine.plan.population import Population
 from mas.engine.plan.study import Study
 from mas.evaluation.scores import TRAINING_GAMES
 from mas.results.agent_tables import AgentTables
+from mas.results.facts import study_facts
 from mas.results.matches import learning_curve, match_metrics
 from mas.results.metrics import MetricReader, Metrics
 from mas.results.results import Results
@@ -87,12 +88,11 @@ class Collector:
             [series.iloc[:, :1], swept.take(series["point"]).reset_index(drop=True), series.iloc[:, 1:]], axis=1
         )
         frames = {name: _in_order(self._pieces[name]) for name in ("agents", "traces", "state_values", "evaluation")}
+        run = run | study_facts(study) | {"swept": list(swept), "metrics": names}
+        frames |= {"scenario": scenario_text(study.scenario), "trials": trials, "series": series}
         return Results(
-            run=run | {"swept": list(swept), "metrics": names},
-            scenario=scenario_text(study.scenario),
-            summary=summarise(swept, trials, names),
-            trials=trials,
-            series=series,
+            run=run,
+            summary=summarise(swept, run, frames),
             tables=dict(sorted(self._tables.items())),
             frames=self._frames,
             **frames,

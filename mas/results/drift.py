@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from mas.results.summary import half_width
+from mas.results.intervals import half_width
 
 if TYPE_CHECKING:
     from mas.results.results import Results

@@ -142,4 +142,4 @@ def read_results(folder: str | Path) -> "Results":
                 tables[name] = dict(arrays)
     # The summary is worked out again, because people open the CSV in spreadsheets and save it changed.
     swept = tables["trials"].drop_duplicates("point")[run["swept"]].reset_index(drop=True)
-    return Results(run=run, summary=summarise(swept, tables["trials"], run["metrics"]), folder=folder, **tables)
+    return Results(run=run, summary=summarise(swept, run, tables), folder=folder, **tables)

@@ -14,16 +14,39 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def number(value: float) -> str:
-    return "–" if math.isnan(value) else f"{value:.3f}" if abs(value) < 1e6 else f"{value:.4g}"
+def number(value: float, like: float | None = None) -> str:
+    """With three decimals, unless that would hide it or, if given, the value that it is to be read beside."""
+    size = abs(like or value)
+    if math.isnan(value):
+        return "–"
+    return f"{value:.4g}" if size >= 1e6 else f"{value:.3g}" if 0 < size < 0.001 else f"{value:z.3f}"
+
+
+def interval(row: Any, metric: str) -> str:
+    """A summary row's 95% interval, or "" if it has none."""
+    mean, low, high = (row[metric + part] for part in ("", "_low", "_high"))
+    return "" if math.isnan(low) else f"[{number(low, mean)}, {number(high, mean)}]"
 
 
 def estimate(row: Any, metric: str) -> str:
     """A summary row's mean, with its 95% interval."""
-    mean, margin = row[metric], row[f"{metric}_ci95"]
-    if row["trials"] == 0:
-        return ALL_EXCLUDED
-    return number(mean) if math.isnan(margin) else f"{number(mean)} ± {number(margin)}"
+    return f"{number(row[metric])} {interval(row, metric)}".rstrip() if row["trials"] else ALL_EXCLUDED
+
+
+def graph_size(results: Results) -> list[str]:
+    """Such as "3 agents" and "1 to 6 edges"."""
+
+    def size(noun: str) -> str:
+        most, known = results.run[f"{noun}s"], results.facts.get(f"{noun}s")
+        if known is None or known.isna().any():
+            return "up to " * bool(results.settings.axes_on("topology")) + counted(most, noun)
+        return f"{known.min():,.0f} to " * bool(known.min() < most) + counted(most, noun)
+
+    return [size("agent"), size("edge")]
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 0.095 else f"{1000 * seconds:.2g} ms"
 
 
 def bound_remark(results: Results) -> str | None:

@@ -10,17 +10,12 @@ import pandas as pd
 
 from mas.results.bound import Bound, moriyama_bound
 from mas.results.drift import drift
+from mas.results.facts import point_facts
+from mas.results.metric_kinds import counts_actions, split_group
 from mas.results.plotting import Plotting
 from mas.results.settings import Settings
 
-MOST_METRICS = 16
-MOST_COMPANIONS = 3
 _HARDER_TESTS = ("recovery_games", "recovered", "best_reply_win")
-
-
-def counts_actions(metric: str) -> bool:
-    """Whether it is the share of one action or pair of actions, whose names may have dots in them."""
-    return metric.startswith(("share_", "outcome_")) or ".share_" in metric
 
 
 @dataclass(eq=False, repr=False)
@@ -76,15 +71,25 @@ class Results(Plotting):
         shares = [name for name in self.metrics if name.startswith("share_")]
         if 2 <= len(shares) <= 4 and shares != ["share_C", "share_D"]:
             names = shares + names
-        return list(dict.fromkeys([self.headline, *self.companions, *names]))[:MOST_METRICS]
+        return list(dict.fromkeys([self.headline, *self.companions, *names]))
+
+    @property
+    def by_group(self) -> list[str]:
+        """The headline's metric in each group. For a flag of the whole population, the share of agents behind it."""
+        name = split_group(self.headline)[1]
+        name = {"all_cooperate": "cooperation", "all_prefer_cooperation": "prefer_cooperation"}.get(name, name)
+        return [other for other in self.metrics if other != name and split_group(other)[1] == name]
 
     @property
     def companions(self) -> list[str]:
         """What belongs beside the headline: the same metric of other groups, and a state game's harder tests."""
-        group, _, name = self.headline.rpartition(".")
-        others = [other for other in self.metrics if group and other.endswith(f".{name}")]
-        names = [other for other in [*others, *_HARDER_TESTS] if other in self.metrics and other != self.headline]
-        return names[:MOST_COMPANIONS]
+        others = self.by_group if split_group(self.headline)[0] else []
+        return [other for other in [*others, *_HARDER_TESTS] if other in self.metrics and other != self.headline]
+
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """For each point, what is known of its `agents`, `edges`, groups and payoffs."""
+        return point_facts(self.run, self.scenario, self.agents, len(self.summary))
 
     @cached_property
     def settings(self) -> Settings:
@@ -104,13 +109,22 @@ class Results(Plotting):
 
     @cached_property
     def q(self) -> pd.DataFrame:
-        """The final Q-values: a row for each recorded agent and state, and a column for each action."""
+        """The final Q-values: a row for each recorded agent, state and any `neighbour`, and a column per action."""
         values = [column for column in self.agents if column.startswith("q_")]
         if not values:
             return self.state_values
         keys = ["point", "trial", "agent", "label"]
         stateless = self.agents.dropna(subset=values, how="all").assign(state="any")[[*keys, "state", *values]]
-        return pd.concat([stateless, self.state_values]).sort_values(keys[:3], kind="stable", ignore_index=True)
+        if "neighbour" in self.state_values:
+            # `agents` has only the mean of the tables that such an agent keeps for its neighbours.
+            listed = pd.MultiIndex.from_frame(self.state_values[keys[:3]])
+            stateless = stateless[~pd.MultiIndex.from_frame(stateless[keys[:3]]).isin(listed)]
+            # Whole numbers stay whole beside the missing neighbours of other agents.
+            neighbours = self.state_values["neighbour"].convert_dtypes()
+            parts = [self.state_values.assign(neighbour=neighbours), stateless]
+        else:
+            parts = [stateless, self.state_values]
+        return pd.concat(parts).sort_values(keys[:3], kind="stable", ignore_index=True)
 
     def write_report(self, folder: str | Path | None = None) -> Path:
         """Writes report.html and figures/, by default into the results' own folder."""
@@ -129,5 +143,5 @@ class Results(Plotting):
         return notebook_html(self)
 
     def __repr__(self) -> str:
-        columns = [*self.swept, "trials", self.headline, f"{self.headline}_ci95"]
+        columns = [*self.swept, "trials", *(self.headline + part for part in ("", "_low", "_high"))]
         return f"Results of {self.run['name']}\n{self.summary[columns]}"

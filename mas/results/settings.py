@@ -70,3 +70,7 @@ def rule(data: dict[str, Any], name: str) -> dict[str, Any]:
 def kind(data: dict[str, Any], name: str) -> str:
     section = rule(data, name)
     return plain(section.get(key_like(section, "kind")))
+
+
+def parameters(data: dict[str, Any], name: str) -> dict[str, Any]:
+    return {key: value for key, value in rule(data, name).items() if plain(key) != "kind"}

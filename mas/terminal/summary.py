@@ -1,10 +1,12 @@
 """What a finished run prints."""
 
-from mas.results.remarks import ALL_EXCLUDED, estimate, number, remarks
+from mas.results.remarks import ALL_EXCLUDED, duration, estimate, graph_size, number, remarks
 from mas.results.results import Results
 from mas.terminal.console import counted, print_rows, say
 
 MOST_POINTS = 24
+MOST_ESTIMATES = 3
+"""Side by side. Further ones, such as many groups', get further tables."""
 
 
 def _print_point(results: Results) -> None:
@@ -16,7 +18,7 @@ def _print_point(results: Results) -> None:
     if kept:
         say(f"Means of {counted(kept, 'trial')}, with 95% intervals." if kept > 1 else "One trial, so no intervals.")
     if excluded:
-        everyone = f"over all {kept + excluded:,}, {headline} is {results.trials[headline].mean():.3f}"
+        everyone = f"over all {kept + excluded:,}, {headline} is {number(results.trials[headline].mean())}"
         say(f"Left out {counted(excluded, 'trial')} without an earlier bonus; {everyone}.")
 
 
@@ -32,13 +34,16 @@ def _print_sweep(results: Results) -> None:
         if len(ranked) <= 10
         else ranked.iloc[[*range(5), *range(-5, 0)]]
     )
-    metrics = [headline, *results.companions]
-    rows = [[*results.short_names.values(), "trials", headline, *["over all trials"] * drops, *metrics[1:]]]
-    for row in shown.to_dict("records"):
-        first, *others = (estimate(row, metric) for metric in metrics)
-        rows.append([*map(row.get, swept), f"{row['trials']:,}", first, *[number(row["everyone"])] * drops, *others])
-    print_rows(rows, bold_rows=[0])
-    say()
+    records, metrics = shown.to_dict("records"), dict.fromkeys([headline, *results.companions, *results.by_group])
+    keys = [[*results.short_names.values(), "trials"]]
+    keys += [[*map(row.get, swept), f"{row['trials']:,}"] for row in records]
+    columns = [[metric, *(estimate(row, metric) for row in records)] for metric in metrics]
+    if drops:
+        columns.insert(1, ["over all trials", *(number(row["everyone"]) for row in records)])
+    for first in range(0, len(columns), MOST_ESTIMATES):
+        rows = zip(keys, *columns[first : first + MOST_ESTIMATES], strict=True)
+        print_rows(([*key, *cells] for key, *cells in rows), bold_rows=[0])
+        say()
     which = "" if shown is summary else f"The highest and lowest of {len(summary):,} points. "
     say(f"{which}Means with 95% intervals.{' Trials without an earlier bonus are left out.' * drops}")
     if shown is not summary and (empty := int((summary["trials"] == 0).sum())):
@@ -48,6 +53,7 @@ def _print_sweep(results: Results) -> None:
 def print_summary(results: Results) -> None:
     run = results.run
     say(f"{run['name']}: {run['description']}" if run["description"] else run["name"], "bold")
+    say(f"{' and '.join(graph_size(results))}.".capitalize())
     for note in run["notes"]:
         say(f"Graph: {note}")
     say()
@@ -56,7 +62,7 @@ def print_summary(results: Results) -> None:
         say(remark)
     nodes = len({actor["node"] for actor in run["actors"]})
     where = f"{counted(len(run['actors']), 'Ray actor')} on {counted(nodes, 'node')}" if nodes else "this process"
-    seconds = f"{run['seconds']['simulate']:.1f} s ({run['seconds']['total']:.1f} s in all)"
+    seconds = f"{duration(run['seconds']['simulate'])} ({duration(run['seconds']['total'])} in all)"
     work = f"{run['agent_updates']:,} updates" if run["agent_updates"] else "played"
     say(f"Placement {run['placement']}, {where}: {work} in {seconds}.")
     has_report = results.folder and (results.folder / "report.html").exists()

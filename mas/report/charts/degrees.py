@@ -6,9 +6,10 @@ from matplotlib.ticker import MaxNLocator
 
 from mas.report.grid import cut_through
 from mas.report.style import Chart, NothingToDraw, log_axis, plain_numbers
-from mas.report.wording import chosen, is_share, label_of, title_of
+from mas.report.wording import chosen, label_of, title_of
+from mas.results.intervals import SHARE, Scale, estimates
+from mas.results.metric_kinds import is_share
 from mas.results.results import Results
-from mas.results.summary import half_width
 
 FEWEST_AGENTS = 20
 FEWEST_FOR_INTERVAL = 4
@@ -35,7 +36,7 @@ def degrees(results: Results, metric: str | None = None) -> Chart:
         for _, line, look in grid.lines(points):
             for _, own in table[table["point"].isin(line.index)].groupby("point"):
                 look["marker"] = look["marker"] or "o"
-                axes.errorbar(own["degree"], own["mean"], own["margin"], **look)
+                axes.errorbar(own["degree"], own["mean"], [own["mean"] - own["low"], own["high"] - own["mean"]], **look)
         if table["degree"].max() > 30:
             log_axis(axes, table["degree"].min(), table["degree"].max(), grid.columns)
         else:
@@ -51,8 +52,8 @@ def _by_degree(agents: pd.DataFrame, metric: str) -> pd.DataFrame:
     degree = agents["degree"].to_numpy()
     pooled = EXACT_DEGREES + np.ceil(np.log(degree / EXACT_DEGREES) / np.log(1.5))
     bins = np.where(degree <= EXACT_DEGREES, degree, pooled)
-    table = agents.groupby(["point", bins]).agg(
-        degree=("degree", "mean"), mean=(metric, "mean"), sd=(metric, "std"), count=(metric, "count")
-    )
-    margin = half_width(table["sd"].where(table["count"] >= FEWEST_FOR_INTERVAL), table["count"])
-    return table.assign(margin=margin).reset_index("point")
+    values, by = agents[metric], [agents["point"], bins]
+    scale = SHARE if is_share(metric) else Scale(values.min(), values.max(), is_limit=False)
+    table = estimates(values, by, scale, may_be_binary=is_share(metric))
+    table.loc[table["count"] < FEWEST_FOR_INTERVAL, ["low", "high"]] = np.nan
+    return table.assign(degree=agents["degree"].groupby(by).mean()).reset_index("point")

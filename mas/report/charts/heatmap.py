@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 
 from mas.report.grid import Grid, is_scale, swept_path, varying
 from mas.report.style import FAINT, Chart, NothingToDraw, literal
-from mas.report.wording import chosen, is_share, label_of, path_name, title_of, value_name
+from mas.report.wording import chosen, label_of, path_name, title_of, value_name
+from mas.results.metric_kinds import is_share
+from mas.results.remarks import estimate
 from mas.results.results import Results
 
 
@@ -20,8 +22,9 @@ def heatmap(results: Results, metric: str | None = None, x: str | None = None, y
     x = swept_path(results, x, [path for path in paths if path != taken])
     y = swept_path(results, y, [path for path in paths if path != x])
     grid = Grid(results, summary, [path for path in paths if path not in (x, y)], lines=False)
-    margin = summary[f"{metric}_ci95"].max()
-    caption = "One trial at each point." if np.isnan(margin) else f"Means; the widest 95% interval is ±{margin:.3f}."
+    widths, caption = (summary[f"{metric}_high"] - summary[f"{metric}_low"]).dropna(), "One trial at each point."
+    if len(widths):
+        caption = f"Means. The one with the widest 95% interval is {estimate(summary.loc[widths.idxmax()], metric)}."
     caption += " Grey cells have no value." * bool(summary[metric].isna().any())
     chart = grid.chart(f"{title_of(metric)}, by {path_name(results, x)} and {path_name(results, y)}", caption)
     low, high = (0, 1) if is_share(metric) else (summary[metric].min(), summary[metric].max())

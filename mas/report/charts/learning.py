@@ -9,9 +9,9 @@ from matplotlib.ticker import NullLocator
 from mas.report.grid import cut_through, varying
 from mas.report.style import COLOURS, MARKERS, Chart, NothingToDraw, plain_numbers
 from mas.report.wording import chosen, label_of
+from mas.results.intervals import SHARE, estimates
 from mas.results.results import Results
 from mas.results.settings import rule
-from mas.results.summary import half_width
 
 CAPTION = "Node 0's evaluation games, with learning frozen. Means over trials; the bands are 95% intervals."
 
@@ -65,10 +65,9 @@ def _curves(results: Results, table: pd.DataFrame, metric: str | None, heading: 
 
 
 def _curve(axes: Axes, table: pd.DataFrame, metric: str, **look: Any) -> Any:
-    by_round = table.groupby("round")[metric]
-    mean, margin = by_round.mean(), half_width(by_round.std(), by_round.count())
-    axes.fill_between(mean.index, mean - margin, mean + margin, color=look["color"], alpha=0.18, linewidth=0)
-    return axes.plot(mean.index, mean, **look)[0]
+    curve = estimates(table[metric], table["round"], SHARE)
+    axes.fill_between(curve.index, curve["low"], curve["high"], color=look["color"], alpha=0.18, linewidth=0)
+    return axes.plot(curve.index, curve["mean"], **look)[0]
 
 
 def _steps_axis(axes: Axes, steps: pd.Series, columns: int) -> None:

@@ -11,7 +11,7 @@ from mas.report.points import one_trial
 from mas.report.style import COLOURS, INK, Chart, NothingToDraw
 from mas.report.wording import trial_name
 from mas.results.results import Results
-from mas.results.settings import kind, rule
+from mas.results.settings import kind, parameters
 from mas.rules.soccer import STAY, STEPS, Position, Soccer, Square
 
 VISIBLE = 0.02
@@ -32,7 +32,7 @@ def players(results: Results, point: int | None = None, trial: int | None = None
     shown = one_trial(results, results.agents, point, trial)
     if kind(settings := results.settings.at(shown["point"]), "game") != "soccer":
         raise NothingToDraw("this needs a recorded trial of soccer")
-    game = Soccer.model_validate({key: value for key, value in rule(settings, "game").items() if key != "kind"})
+    game = Soccer.model_validate(parameters(settings, "game"))
     prefix = f"{shown['point']}/{shown['trial']}"
     policies, q = [results.tables[f"{prefix}/{node}/play"] for node in (0, 1)], results.tables.get(f"{prefix}/0/q")
     values = q.max(axis=1) if q is not None and q.shape == policies[0].shape else None

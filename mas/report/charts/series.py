@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 
 from mas.report.grid import cut_through, varying
 from mas.report.points import checked_point
-from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, literal, palette, time_axis
-from mas.report.wording import chosen, is_share, label_of, point_name, time_unit, title_of
+from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, error_bars, literal, palette, time_axis
+from mas.report.wording import chosen, label_of, point_name, time_unit, title_of
+from mas.results.metric_kinds import is_share
 from mas.results.remarks import counted
 from mas.results.results import Results
-from mas.results.summary import half_width
 
 MOST_PANELS = 3
 MOST_IN_A_PANEL = 6
@@ -62,6 +62,7 @@ def _shade_measured(axes: Axes, first: int, last: int) -> str:
 def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart:
     rows, trials = _rows(results, point), results.trials[results.trials["point"] == point]
     first, last = results.settings.windows[point]
+    kept = (summary := results.summary.iloc[point])["trials"]
     heights = [2.2] + [1.25] * (len(families) - 1)
     chart = Chart("Over time", "", 0.5 + sum(heights))
     panels = chart.panels(len(families), 1, sharex=True, height_ratios=heights)
@@ -74,10 +75,9 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
                 "zorder": 2 if index else 3,
             }
             lines += axes.plot(_middles(rows), rows[name], color=colour, **look)
-        if len(trials) > 1:
-            values = trials[names[0]]
-            margin = half_width(values.std(), values.count())
-            axes.errorbar((first + last) / 2, values.mean(), margin, color=MUTED, fmt="o", capsize=3, mfc="w", zorder=4)
+        if kept > 1:
+            mean, margin = summary[names[0]], error_bars(summary, names[0])
+            axes.errorbar((first + last) / 2, mean, margin, color=MUTED, fmt="o", capsize=3, mfc="w", zorder=4)
         shared = "share" if is_share(names[0]) else label_of(names[0].rpartition(".")[2])
         axes.set_ylabel(literal(shared if len(names) > 1 else label_of(names[0]), 20, 2))
         if is_share(names[0]):
@@ -89,9 +89,10 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
     panels[-1].set_xlabel(time_unit(results))
     panels[0].set_title(literal(point_name(results, point), 80))
     chart.caption = f"Means of all {counted(len(trials), 'trial')}." if len(trials) > 1 else "One trial."
-    chart.caption += shading + " The circle is the mean of the measured rounds, with its 95% interval." * (
-        len(trials) > 1
-    )
+    chart.caption += shading
+    if kept > 1:
+        among = f" in the {kept:,.0f} trials kept" if kept < len(trials) else ""
+        chart.caption += f" The circle is the mean of the measured rounds{among}, with its 95% interval."
     return chart
 
 

@@ -8,8 +8,9 @@ from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mas.report.points import checked_point
-from mas.report.style import COLOURS, INK, Chart, NothingToDraw, literal, plain_numbers
-from mas.report.wording import chosen, is_share, label_of, point_name
+from mas.report.style import COLOURS, INK, Chart, NothingToDraw, error_bars, literal, plain_numbers
+from mas.report.wording import chosen, label_of, point_name
+from mas.results.metric_kinds import is_share
 from mas.results.remarks import estimate, number
 from mas.results.results import Results
 
@@ -48,8 +49,8 @@ def _histogram(results: Results, trials: pd.DataFrame, metric: str, edges: np.nd
         if len(rows) and (name == "trials" or not trials["included"].all()):
             key[name] = axes.stairs(np.histogram(rows[metric], edges)[0], edges, fill=True, color=colour)
     if row["trials"]:
-        mean, margin = row[metric], np.nan_to_num(row[f"{metric}_ci95"])
-        marker = axes.errorbar(mean, 1.04 * axes.get_ylim()[1], xerr=margin, fmt="o", color=INK, capsize=2, lw=1)
+        margin = np.nan_to_num(error_bars(row, metric))
+        marker = axes.errorbar(row[metric], 1.04 * axes.get_ylim()[1], xerr=margin, fmt="o", color=INK, capsize=2, lw=1)
         key[f"mean and 95% interval, {estimate(row, metric)}"] = marker
     axes.set(xlabel=literal(label_of(metric)), ylabel="trials", title=literal(point_name(results, point), 80))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
@@ -68,10 +69,11 @@ def _ridges(results: Results, trials: pd.DataFrame, metric: str, edges: np.ndarr
         for counts, colour in ((every, LEFT_OUT), (kept, COLOURS[0])):
             axes.stairs(0.65 * counts / every.max() - place, edges, baseline=-place, fill=True, color=colour, lw=0)
     means, places = results.summary.iloc[points], -np.arange(len(points))
-    axes.errorbar(means[metric], places - 0.12, xerr=means[f"{metric}_ci95"], fmt="o", color=INK, linewidth=1)
+    axes.errorbar(means[metric], places - 0.12, xerr=error_bars(means, metric), fmt="o", color=INK, linewidth=1)
     axes.set_yticks(places, [literal(point_name(results, point), 36, 2) for point in points])
     axes.set(xlabel=literal(label_of(metric)), ylim=(places[-1] - 0.35, 0.75))
-    axes.set_xlim(edges[0] - 0.02 * np.ptp(edges), edges[-1] + 0.02 * np.ptp(edges))
+    axes.use_sticky_edges = False
+    axes.margins(x=0.02)
     return chart
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mas.report.grid import Grid, evenly, is_scale, swept_path, varying
-from mas.report.style import MUTED, Chart, NothingToDraw, literal, log_axis, plain_numbers
-from mas.report.wording import chosen, is_share, label_of, path_name, title_of, value_name
+from mas.report.style import MUTED, Chart, NothingToDraw, error_bars, literal, log_axis, plain_numbers
+from mas.report.wording import chosen, label_of, path_name, title_of, value_name
+from mas.results.metric_kinds import is_share
 from mas.results.results import Results
 
 MOST_MARKERS = 30
@@ -35,8 +36,8 @@ def _lines(results: Results, grid: Grid, metric: str, x: str) -> Chart:
     has_bound = bounds.nunique() == 1 and values[0] < bounds.max() < values[-1]
     for axes, rows in grid.panels(chart, path_name(results, x), label_of(metric)):
         for _, line, look in grid.lines(rows.sort_values(x)):
-            mean, margin, many = line[metric], line[f"{metric}_ci95"], len(line) > 1000
-            band = line[x], mean - margin, mean + margin
+            mean, many = line[metric], len(line) > 1000
+            band = line[x], line[f"{metric}_low"], line[f"{metric}_high"]
             axes.fill_between(*band, color=look["color"], alpha=0.18, linewidth=0, rasterized=many)
             look["marker"] *= len(line) <= MOST_MARKERS
             axes.plot(line[x], mean, **look, rasterized=many)
@@ -74,7 +75,7 @@ def _dots(results: Results, grid: Grid, metric: str, x: str) -> Chart:
         for index, line, look in grid.lines(rows):
             places = names.get_indexer(line[x]) + 0.6 * ((index + 0.5) / lines - 0.5)
             look |= {"marker": look["marker"] or "o", "markersize": 5, "linestyle": ""}
-            axes.errorbar(line[metric], places, xerr=line[f"{metric}_ci95"], **look)
+            axes.errorbar(line[metric], places, xerr=error_bars(line, metric), **look)
         ticks = evenly(range(len(names)), MOST_NAMES)
         axes.set_yticks(ticks, [literal(value_name(names[tick]), 28, 2) for tick in ticks])
         axes.set_ylim(len(names) - 0.5, -0.5)

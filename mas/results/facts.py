@@ -1,0 +1,86 @@
+"""What a run knows of its points that its tables do not show: their sizes, and the limits of their payoffs."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from mas.results.settings import Settings, kind, parameters
+from mas.rules.base import built_in_rules
+from mas.rules.games import MatrixGame
+
+if TYPE_CHECKING:
+    from mas.engine.plan.study import Study
+
+_PLACING = ("nodes", "share", "hubs")
+
+
+def study_facts(study: "Study") -> dict[str, Any]:
+    """For run.json. Under `points`, a fact is a list with a value for each point, or the one value that all share."""
+    rows: dict[int, dict[str, Any]] = {}
+    for point_set in study.point_sets:
+        groups = {
+            name: {key: getattr(group, key) for key in _PLACING} for name, group in point_set.scenario.agents.items()
+        }
+        sizes = {"agents": point_set.agents, "edges": point_set.edges} | _group_sizes(groups, point_set.agents)
+        rows |= {point: sizes | _payoff_limits(study.points[point].scenario.game) for point in point_set.points}
+    names = dict.fromkeys(name for row in rows.values() for name in row)
+    columns: dict[str, list[Any]] = {name: [rows[point].get(name) for point in range(len(rows))] for name in names}
+    return {
+        "agents": max(columns["agents"]),
+        "edges": max(columns["edges"]),
+        "notes": study.notes,
+        "points": {name: values if len(set(values)) > 1 else values[0] for name, values in columns.items()},
+    }
+
+
+def point_facts(run: dict[str, Any], scenario: str, agents: pd.DataFrame, points: int) -> pd.DataFrame:
+    """A row for each point, with NaN or no column for what is unknown."""
+    if "points" in run:
+        return pd.DataFrame(run["points"], index=range(points), dtype=float)
+    # The tables stay readable beside a scenario.yaml that has been edited out of shape.
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        return _of_format_1(run, Settings(scenario, points), agents, points)
+    return pd.DataFrame(index=range(points))
+
+
+def _of_format_1(run: dict[str, Any], settings: Settings, agents: pd.DataFrame, points: int) -> pd.DataFrame:
+    """Its run.json has only the largest graph's size, so those of a sweep come from the recorded agents."""
+    sizes = pd.Series(run["agents"], range(points))
+    if settings.axes_on("topology"):
+        sizes = (agents.groupby("point")["agent"].max() + 1 if len(agents) else sizes[:0]).reindex(sizes.index)
+    games = {game.kind: game for game in built_in_rules() if issubclass(game, MatrixGame)}
+    rows = []
+    for point, size in enumerate(sizes):
+        data = settings.at(point)
+        game = games.get(kind(data, "game"))
+        limits = _payoff_limits(game and game.model_validate(parameters(data, "game")))
+        rows.append({"agents": size} | _group_sizes(data["agents"], size) | limits)
+    return pd.DataFrame(rows, dtype=float)
+
+
+def _group_sizes(groups: dict[str, dict[str, Any]], agents: float) -> dict[str, float]:
+    """As `GROUP.agents`. A share's is right to within one agent."""
+
+    def size(group: dict[str, Any]) -> float | None:
+        nodes, share, hubs = map(group.get, _PLACING)
+        if nodes is not None:
+            return len(set(nodes))
+        if hubs is not None:
+            return float(np.rint(hubs if hubs >= 1 else hubs * agents))
+        return None if share is None else float(np.rint(share * agents))
+
+    sizes = {f"{name}.agents": size(group) for name, group in groups.items() if len(groups) > 1}
+    rest = agents - sum(filter(None, sizes.values()))
+    return {name: rest if own is None else own for name, own in sizes.items()}
+
+
+def _payoff_limits(game: Any) -> dict[str, float]:
+    """Of one player's payoff, and of the mean of both, which is all that the whole population's can reach."""
+    if not isinstance(game, MatrixGame):
+        return {}
+    first, second = matrices = np.array(game.matrices())
+    both = first / 2 + second.T / 2
+    ends = matrices.min(), matrices.max(), both.min(), both.max()
+    return dict(zip(("least_payoff", "most_payoff", "least_mean", "most_mean"), map(float, ends), strict=True))
