@@ -5,6 +5,7 @@ easier. If its results differ from an undisturbed run's in any bit, all its kill
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -15,6 +16,7 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+import isolation
 from faults import CASES, VICTIMS, run_with_kills, undisturbed
 from helpers import assert_same
 from loopback import LoopbackCluster
@@ -23,6 +25,8 @@ KILLS_PER_RUN = 5
 
 
 def main() -> None:
+    if not isolation.is_isolated():
+        os.execv(sys.executable, [sys.executable, isolation.__file__, sys.executable, *sys.argv])
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)

@@ -13,7 +13,7 @@ from mas.cluster.execution import Execution
 from mas.cluster.machine import Machine
 from mas.cluster.options import Options, Progress
 from mas.cluster.placement import Placement, place
-from mas.cluster.runtime import ray_is_running
+from mas.cluster.session import is_on_cluster
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.results import folder as folders
@@ -65,7 +65,7 @@ def plan(
     study = Study(scenario)
     check_headline(study)
     here = Machine.here()
-    placed = place(study, placement, actors, here._replace(memory=sys.maxsize) if address or ray_is_running() else here)
+    placed = place(study, placement, actors, here._replace(memory=sys.maxsize) if address or is_on_cluster() else here)
     if placed.name == "local":
         if address:
             raise BadInput("the placement local uses no Ray, so it takes no --address; add --placement auto")

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+from isolation import is_isolated, isolate
 
-from mas.cluster.runtime import keep_ray_private, ray_session
-
-keep_ray_private()
+if not is_isolated():
+    isolate()
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -18,8 +18,17 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def cluster():
     """One embedded Ray for all the tests that only need some Ray."""
+    from mas.cluster.session import ray_session
+
     with ray_session(None):
         yield
+
+
+@pytest.fixture(scope="session")
+def no_route_out():
+    """For the tests that start another Ray, or that would if the code were wrong."""
+    if not is_isolated():
+        pytest.skip("needs Linux, and the right to make a network namespace")
 
 
 @pytest.fixture

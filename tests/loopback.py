@@ -9,6 +9,7 @@ import tempfile
 from contextlib import suppress
 
 import psutil
+from isolation import is_isolated
 
 # A dead node is noticed in about two seconds rather than twenty, and no worker is started before it is needed.
 SETTINGS = {
@@ -31,6 +32,7 @@ def kill_tree(pid):
 
 class LoopbackCluster:
     def __init__(self, head_cpus):
+        assert is_isolated(), "only the embedded Ray may start outside a network namespace"
         # Short, since it holds Unix sockets.
         self._folder = tempfile.mkdtemp(prefix="ray", dir="/tmp")
         self.environment = os.environ | {"RAY_AUTH_TOKEN": secrets.token_hex(32), "OPENBLAS_NUM_THREADS": "1"}
@@ -58,18 +60,17 @@ class LoopbackCluster:
 
 
 def _be_node(folder, address, cpus, workers_path):
-    from mas.cluster.runtime import bare_nodes, keep_ray_private
-
-    keep_ray_private()
     from ray._private.node import Node
     from ray._private.parameter import RayParams
+
+    from mas.cluster.ray_internals import bare_nodes, private_settings
 
     if workers_path:
         os.environ["PYTHONPATH"] = workers_path
     own = {"gcs_address": address} if address else {"_system_config": SETTINGS}
     ports = {"node_manager_port": 0, "min_worker_port": 0, "max_worker_port": 0}
     sizes = {"num_cpus": int(cpus), "num_gpus": 0, "object_store_memory": 200_000_000}
-    with bare_nodes():
+    with private_settings({"RAY_AUTH_TOKEN": os.environ["RAY_AUTH_TOKEN"]}), bare_nodes([]):
         node = Node(RayParams(temp_dir=folder, **own, **ports, **sizes), head=not address)
     print(node.gcs_address, node.node_id, flush=True)
     sys.stdin.read()

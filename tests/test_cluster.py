@@ -9,6 +9,8 @@ from faults import CASES, VICTIMS, Run, run_with_kills, undisturbed
 from helpers import assert_same
 from loopback import LoopbackCluster
 
+pytestmark = pytest.mark.usefixtures("no_route_out")
+
 
 @pytest.fixture(scope="module")
 def nodes():

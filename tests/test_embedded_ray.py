@@ -15,6 +15,8 @@ from helpers import assert_same, local, triangle
 import mas
 from mas.results.folder import read_run
 
+pytestmark = pytest.mark.usefixtures("no_route_out")
+
 LONG = ("ipd_triangle", "--placement=trials", "--actors=1", "--set=rounds=1000000000", "--checkpoint-every=1000")
 
 

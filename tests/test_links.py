@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from mas.cluster.crew import WorkerLost, results_of
 from mas.cluster.links import PeerLost, SocketLinks
+from mas.cluster.pool import WorkerLost, results_of
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 from time import perf_counter
 
 from benchmarks.peers import answer
-from mas.cluster.runtime import keep_ray_private, ray_session
+from mas.cluster.session import ray_session
 
 
 class Echo:
@@ -12,7 +12,6 @@ class Echo:
         return message
 
 
-keep_ray_private()
 count, rounds = map(int, sys.argv[1:])
 with ray_session(None):
     import ray

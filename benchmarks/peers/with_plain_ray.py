@@ -9,7 +9,7 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.peers import Learner, answer, neighbour_lists, read_task
-from mas.cluster.runtime import keep_ray_private, ray_session
+from mas.cluster.session import ray_session
 
 
 class Agent:
@@ -25,7 +25,6 @@ class Agent:
         return [learner.prefers_cooperation() for learner in self.learners]
 
 
-keep_ray_private()
 edges, agents, trials, rounds = read_task()
 with ray_session(None):
     import ray

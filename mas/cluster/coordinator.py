@@ -1,4 +1,4 @@
-"""The one coordinator: it deals batches to teams, books their results, and keeps the checkpoint current."""
+"""The one coordinator: it hands batches to worker groups, collects their results, and keeps the checkpoint current."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,10 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from mas.cluster.crew import Crew, results_of
 from mas.cluster.interrupts import Interrupts
 from mas.cluster.placement import Placement
-from mas.cluster.team import Job, Team
+from mas.cluster.pool import Job, WorkerGroup, WorkerPool, results_of
 from mas.engine.plan.study import Study
 from mas.results.collector import Collector
 from mas.results.run_record import RunRecord
@@ -61,52 +60,52 @@ class Coordinator:
         for _, rows in self._study.split(unstarted, placement.lanes):
             yield Job(rows, *self._study.batch(rows))
 
-    def play(self, placement: Placement, crew: Crew) -> None:
+    def play(self, placement: Placement, pool: WorkerPool) -> None:
         """Plays all that is pending, or saves where it is if interrupted. After `WorkerLost` it can be called again."""
-        jobs, groups, self._played = self._jobs(placement), placement.teams(crew.size), self.safe_share()
-        cut = lru_cache(1 if len(groups) > 1 else 0)(placement.cut)
-        teams = [Team(crew, members, cut, self._every) for members in groups]
-        for team, job in zip(teams, jobs, strict=False):
-            team.load(job)
-        results_of(call for team in teams for call in team.calls)
+        jobs, memberships, self._played = self._jobs(placement), placement.teams(placement.actors), self.safe_share()
+        cut = lru_cache(1 if len(memberships) > 1 else 0)(placement.cut)
+        groups = [WorkerGroup(pool, members, cut, self._every) for members in memberships]
+        for group, job in zip(groups, jobs, strict=False):
+            group.load(job)
+        results_of(call for group in groups for call in group.calls)
         self._record.start_playing()
-        for team in teams:
-            if team.calls:
-                team.play()
-        while busy := [team for team in teams if team.calls]:
-            unfinished = [call for team in busy for call in team.calls if not call.done()]
-            if not any(team.can_report for team in busy):
+        for group in groups:
+            if group.calls:
+                group.play()
+        while busy := [group for group in groups if group.calls]:
+            unfinished = [call for group in busy for call in group.calls if not call.done()]
+            if not any(group.can_report for group in busy):
                 wait(unfinished, return_when=FIRST_COMPLETED)
-            for team in busy:
-                if team.can_report:
-                    self._hear(team, jobs)
+            for group in busy:
+                if group.can_report:
+                    self._take_report(group, jobs)
 
-    def _hear(self, team: Team, jobs: Iterator[Job]) -> None:
-        job, before = team.job, team.job.round
-        results, is_stopping = team.report(), self._interrupts.is_pending
+    def _take_report(self, group: WorkerGroup, jobs: Iterator[Job]) -> None:
+        job, before = group.job, group.job.round
+        results, is_stopping = group.report(), self._interrupts.is_pending
         self._record.count_playing()
         self._played += self._share(job.rows, job.round - before)
         if self._progress:
             self._progress(min(self._played, 1))
         if results is None:
             if is_stopping or job.unsaved_seconds >= self._every:
-                self._save(team)
+                self._save(group)
             if not is_stopping:
-                team.play()
+                group.play()
             return
-        # The team gets its next batch first, so that it does not stand idle during the bookkeeping.
+        # The group gets its next batch first, so that it does not stand idle during the bookkeeping.
         if not is_stopping and (following := next(jobs, None)):
-            team.load(following)
-            team.play()
+            group.load(following)
+            group.play()
         self.collector.add(job.rows, job.batch, job.population, results)
         if self.collector.pending.any():
             self._checkpoint.finish(job.rows, results)
             if time.monotonic() - self._committed >= self._every:
                 self.commit()
 
-    def _save(self, team: Team) -> None:
-        job, began = team.job, time.monotonic()
-        self._checkpoint.pause(job.rows, job.round, team.save())
+    def _save(self, group: WorkerGroup) -> None:
+        job, began = group.job, time.monotonic()
+        self._checkpoint.pause(job.rows, job.round, group.save())
         self.commit()
         job.unsaved_seconds, cost = 0.0, time.monotonic() - began
         self._record.run["seconds"]["checkpoints"] += cost

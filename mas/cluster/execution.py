@@ -1,17 +1,21 @@
 """Seeing a run through, whatever dies on the way."""
 
 import logging
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from importlib import import_module
+from threading import Thread
+from typing import TYPE_CHECKING, Any
 
-from mas.cluster.crew import WorkerLost
-from mas.cluster.hiring import Agency, Hired
 from mas.cluster.interrupts import Interrupts
+from mas.cluster.machine import Machine
 from mas.cluster.options import Options
-from mas.cluster.placement import Placement
+from mas.cluster.placement import Placement, place
+from mas.cluster.pool import LocalPool, WorkerLost, WorkerPool
+from mas.cluster.session import is_on_cluster, ray_session
 from mas.engine.plan.study import Study
-from mas.errors import RuleFailed, RunFailed
+from mas.errors import BadInput, RuleFailed, RunFailed
 from mas.results.folder import resume_command
 from mas.results.run_record import RunRecord
 
@@ -27,14 +31,18 @@ _log = logging.getLogger("mas")
 
 class Execution:
     def __init__(self, study: Study, planned: Placement, options: Options, record: RunRecord) -> None:
-        self._study, self._options, self._record = study, options, record
-        self._agency, self._interrupts, self._stack = Agency(study, planned, options), Interrupts(), ExitStack()
+        self._study, self._planned, self._options, self._record = study, planned, options, record
+        self._specs = list(dict.fromkeys(point_set.spec for point_set in study.point_sets))
+        self._interrupts, self._stack = Interrupts(), ExitStack()
+        self._compiled: Future[None] = Future()
         self._coordinator: Coordinator | None = None
         self._recoveries: list[dict[str, object]] = []
 
     def run(self) -> "Results":
         """An error that leaves a folder to go on from carries a note that says how."""
-        with self._agency.open(), self._stack:
+        with self._stack:
+            if self._planned.name != "local":
+                self._start_ray()
             try:
                 collector = self._play().collector
                 if collector.pending.any():
@@ -54,13 +62,48 @@ class Execution:
             raise interrupt
         return results
 
+    def _start_ray(self) -> None:
+        """Compiling here meanwhile leaves the actors on this machine only to load the kernels from disk."""
+        Thread(target=self._compile, daemon=True).start()
+        self._stack.enter_context(ray_session(self._options.address, self._specs))
+
+    def _compile(self) -> None:
+        try:
+            import_module("mas.evaluation.warmup").warm_up(self._specs)
+            self._compiled.set_result(None)
+        except BaseException as error:
+            self._compiled.set_exception(error)
+        else:
+            import_module("mas.results.collector")
+
+    def _make_pool(self, is_first: bool) -> tuple[Placement, WorkerPool]:
+        """On a cluster, the plan is fitted to what is free now."""
+        placement = self._planned
+        if placement.name == "local":
+            return placement, LocalPool()
+        from mas.cluster.ray_pool import RayPool, own_node, usable_nodes
+
+        if not is_on_cluster():
+            return placement, RayPool(placement.actors, [own_node()], is_shared=False)
+        nodes, actors = usable_nodes(), self._options.actors
+        cores = sum(int(node.cpus) for node in nodes)
+        if self._options.address and actors and actors > cores and placement.name != "per-agent":
+            if is_first:
+                raise BadInput(f"--actors is {actors}, but the cluster has only {cores} free CPUs; ask for fewer")
+            actors = cores
+        placement = place(self._study, self._options.placement, actors, Machine(cores, sum(n.memory for n in nodes)))
+        return placement, RayPool(placement.actors, nodes, is_shared=True)
+
     def _play(self) -> "Coordinator":
         retries, safe = 0, 0.0
         while True:
             try:
-                with self._agency.hire() as hired:
-                    coordinator = self._brief(hired)
-                    coordinator.play(hired.placement, hired.crew)
+                placement, pool = self._make_pool(is_first=not retries)
+                with closing(pool):
+                    if placement.name != "local":
+                        self._compiled.result()
+                    coordinator = self._begin(placement, pool.prepare(self._specs))
+                    coordinator.play(placement, pool)
                     return coordinator
             except WorkerLost as loss:
                 self._interrupts.check()
@@ -82,14 +125,14 @@ class Execution:
             self._record.note(recoveries=self._record.run["recoveries"] + self._recoveries)
             self._recoveries = []
 
-    def _brief(self, hired: Hired) -> "Coordinator":
+    def _begin(self, placement: Placement, actors: list[dict[str, Any]]) -> "Coordinator":
         from mas.cluster.coordinator import Coordinator
 
         record, options = self._record, self._options
         if not self._coordinator and record.has_folder:
             self._stack.enter_context(self._interrupts)
         asked = {"placement": options.placement, "checkpoint_every": options.checkpoint_every}
-        record.begin(self._study, placement=hired.placement.name, actors=hired.actors, asked=asked)
+        record.begin(self._study, placement=placement.name, actors=actors, asked=asked)
         self._note_recoveries()
         self._coordinator = self._coordinator or Coordinator(
             self._study, record, options.checkpoint_every, self._interrupts, options.progress

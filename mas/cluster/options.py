@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from mas.cluster.joining import check_address
+from mas.cluster.session import check_address
 from mas.errors import BadInput
 
 Progress = Callable[[float], None]

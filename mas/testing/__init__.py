@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from mas.api import simulate
-from mas.cluster.runtime import ray_session
+from mas.cluster.session import ray_session
 from mas.engine.plan.study import Study
 from mas.rules.base import Rule
 from mas.scenario.loading import load

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from mas.cluster.links import SocketLinks
-from mas.cluster.team import results_of
+from mas.cluster.pool import results_of
 from mas.engine.block import snapshot
 from mas.engine.block.block import Block
 from mas.engine.block.snapshot import Snapshot

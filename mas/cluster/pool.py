@@ -1,14 +1,14 @@
-"""The workers that play one batch together: a single one, or one for each shard of the graph."""
+"""The coordinator's view of its workers: a pool of them, divided into groups that each play one batch."""
 
 import secrets
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from mas.cluster.crew import Crew, results_of
+from mas.cluster.links import PeerLost
 from mas.engine.block import snapshot
 from mas.engine.block.snapshot import Snapshot
 from mas.engine.plan.batch import Batch
@@ -16,10 +16,65 @@ from mas.engine.plan.population import Population
 from mas.engine.plan.shards import Shard
 
 SLICE_SECONDS = 1.0
-"""How long a team plays before it reports. This bounds the wait for progress, a checkpoint or Ctrl-C."""
+"""How long a group plays before it reports. This bounds the wait for progress, a checkpoint or Ctrl-C."""
 FIRST_GUESS = 3e7
 """Cells a second."""
+CAUSE_SECONDS = 10.0
+"""How long to wait, once a link has broken, to learn why."""
 _NEEDED_TO_JOIN = ("index", "count", "slots", "cohort_starts")
+
+
+class WorkerLost(Exception):
+    """An actor, its node or a link between actors is gone. Other actors could do the same work."""
+
+
+class WorkerPool(Protocol):
+    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+        """Has every worker load the kernels, and says where each actor runs."""
+
+    def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:
+        """Calls a method of a `Worker`. Each member runs its calls in order."""
+
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    """One worker in this process."""
+
+    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+        from mas.cluster.worker import Worker
+
+        self._worker = Worker()
+        self._worker.prepare(specs)
+        return []
+
+    def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(self._worker.call(method, *arguments))
+        return future
+
+    def close(self) -> None:
+        vars(self).clear()
+
+
+def results_of(futures: Iterable[Future[Any]]) -> list[Any]:
+    """Raises the cause of a failure, rather than the broken links that follow from it.
+
+    After a failure it does not wait for the rest, who may themselves be waiting for the one that failed.
+    """
+    futures = list(futures)
+    waiting, broken = set(futures), None
+    while waiting:
+        done, waiting = wait(waiting, CAUSE_SECONDS if broken else None, FIRST_EXCEPTION)
+        for error in (future.exception() for future in futures if future.done()):
+            if error and not isinstance(error, PeerLost):
+                raise error
+            broken = broken or error
+        if not done:
+            break
+    if broken:
+        raise WorkerLost(str(broken))
+    return [future.result() for future in futures]
 
 
 @dataclass(eq=False)
@@ -40,12 +95,14 @@ class Job:
         return self.batch.lanes * self.population.slots
 
 
-class Team:
+class WorkerGroup:
+    """The workers that play one batch together: a single one, or one for each shard of the graph."""
+
     def __init__(
-        self, crew: Crew, members: Sequence[int], cut: Callable[[Population], list[Shard]], every: float
+        self, pool: WorkerPool, members: Sequence[int], cut: Callable[[Population], list[Shard]], every: float
     ) -> None:
         """It reports at least about `every` so many seconds."""
-        self._crew, self._members, self._cut = crew, members, cut
+        self._pool, self._members, self._cut = pool, members, cut
         self._slice_seconds = min(every, SLICE_SECONDS)
         self._population: Population | None = None
         self._shards: list[Shard] = []
@@ -55,9 +112,9 @@ class Team:
         """Those that it has not reported on."""
 
     def _call_each(self, method: str, arguments: Callable[[Shard], tuple[Any, ...]]) -> list[Future[Any]]:
-        return [self._crew.call(self._members[shard.index], method, *arguments(shard)) for shard in self._shards]
+        return [self._pool.call(self._members[shard.index], method, *arguments(shard)) for shard in self._shards]
 
-    def _slot(self, population: Population) -> None:
+    def _distribute(self, population: Population) -> None:
         """Hands out the shards of a graph, and keeps of them only what says where their rows belong."""
         self._population, self._shards, addresses = population, self._cut(population), {}
         if len(self._shards) > 1:
@@ -69,7 +126,7 @@ class Team:
 
     def load(self, job: Job) -> None:
         if job.population is not self._population:
-            self._slot(job.population)
+            self._distribute(job.population)
             if len(self._shards) > 1:
                 results_of(self.calls)
         self.job, saved, job.saved = job, job.saved, None

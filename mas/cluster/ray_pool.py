@@ -1,0 +1,194 @@
+"""Workers as Ray actors, and the nodes that can take them."""
+
+import heapq
+import math
+import os
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import ray
+from ray import exceptions
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from mas.cluster.pool import WorkerLost, results_of
+from mas.cluster.ray_internals import free_cpus
+from mas.errors import RunFailed
+
+FREE_SECONDS = 5.0
+ANSWER_SECONDS = 20.0
+START_SECONDS = 20.0
+"""On a cluster that others share, no further actor starting for this long means that its CPU was taken."""
+
+
+class Node(NamedTuple):
+    id: str
+    host: str
+    cpus: float
+    """Free, like `memory`."""
+    memory: int = 0
+
+
+def own_node() -> Node:
+    """The only node of an embedded cluster."""
+    (node,) = ray.nodes()
+    return Node(node["NodeID"], node["NodeManagerAddress"], node["Resources"]["CPU"])
+
+
+def usable_nodes() -> list[Node]:
+    """The live nodes with a free CPU. Raises `RunFailed` if there are none, or if one cannot run this package."""
+    deadline = time.monotonic() + FREE_SECONDS
+    while not (nodes := _free_nodes()):
+        if time.monotonic() > deadline:
+            raise RunFailed(
+                f"None of the cluster's {ray.cluster_resources().get('CPU', 0):.0f} CPUs is free. "
+                "Wait for its other jobs to end (`ray status` shows the load), or add a node."
+            )
+        time.sleep(0.1)
+    return _answering(nodes)
+
+
+def _free_nodes() -> list[Node]:
+    hosts = {node["NodeID"]: node["NodeManagerAddress"] for node in ray.nodes() if node["Alive"]}
+    return [Node(node, hosts[node], cpus) for node, cpus in sorted(free_cpus().items()) if node in hosts and cpus >= 1]
+
+
+def _make_survey() -> Callable[[str | None], tuple[str | None, int]]:
+    """The function is an inner one so that it travels whole, and runs where this package is missing."""
+
+    def survey(expected: str | None) -> tuple[str | None, int]:
+        """What identifies this node's copy of the package, and its free memory if that copy is as expected."""
+        import zlib
+        from pathlib import Path
+
+        try:
+            import mas
+            import topologies
+        except ImportError:
+            return None, 0
+        folders = [Path(package.__path__[0]) for package in (mas, topologies)]
+        # Only a wheel has the shipped scenarios inside the package.
+        paths = [path for top in folders for path in sorted(top.rglob("*.py")) if path.parent != top / "shipped"]
+        edition = f"{mas.__version__} (sources {zlib.crc32(b''.join(map(Path.read_bytes, paths))):08x})"
+        return edition, import_module("mas.cluster.machine").Machine.here().memory if edition == expected else 0
+
+    return survey
+
+
+def _answering(nodes: list[Node]) -> list[Node]:
+    """Leaves out a node that has died before Ray has noticed."""
+    survey = _make_survey()
+    ask, (ours, _) = ray.remote(num_cpus=0, max_retries=0)(survey), survey(None)
+    answers = {
+        ask.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False)).remote(ours): node
+        for node in nodes
+    }
+    usable, silent, deadline = [], list(answers), time.monotonic() + ANSWER_SECONDS
+    while silent and (left := deadline - time.monotonic()) > 0:
+        answered, silent = ray.wait(silent, timeout=left)
+        if not answered:
+            break
+        (answer,) = answered
+        try:
+            theirs, memory = ray.get(answer)
+        except exceptions.RayError:
+            continue
+        if theirs != ours:
+            has = f"has mas {theirs}" if theirs else "cannot import mas"
+            raise RunFailed(
+                f"The node {answers[answer].host} {has}, but this is mas {ours}. "
+                "Install the same on every node, in the environment that runs `ray start`."
+            )
+        usable.append(answers[answer]._replace(memory=memory))
+    if not usable:
+        raise RunFailed(f"No node with a free CPU answered within {ANSWER_SECONDS:.0f} s; check `ray status`.")
+    return usable
+
+
+def spread(actors: int, nodes: list[Node]) -> list[Node]:
+    """Each actor's node: one for each node first, then in proportion to free CPUs. A node's actors are consecutive."""
+    turns = ((taken / node.cpus, -node.cpus, node) for node in nodes for taken in range(actors))
+    return sorted(node for *_, node in heapq.nsmallest(actors, turns))
+
+
+@ray.remote
+class Actor:
+    """The one actor class."""
+
+    def where(self) -> dict[str, Any]:
+        node = ray.get_runtime_context().get_node_id()
+        return {"node": node, "host": ray.util.get_node_ip_address(), "pid": os.getpid()}
+
+    def begin(self) -> None:
+        from mas.cluster.worker import Worker
+
+        self._worker = Worker(ray.util.get_node_ip_address())
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return self._worker.call(method, *arguments)
+
+
+class RayPool:
+    def __init__(self, size: int, nodes: list[Node], is_shared: bool) -> None:
+        self.size, self._is_shared, self._homes = size, is_shared, spread(size, nodes)
+        self._actors = []
+        for node, count in Counter(self._homes).items():
+            # Actors that together ask for more CPUs than are free would wait for ever. On the embedded Ray they ask for
+            # none, so that the runs of several threads can go side by side.
+            cpus = min(1, math.floor(1000 * node.cpus / count) / 1000) if is_shared else 0
+            there = NodeAffinitySchedulingStrategy(node.id, soft=False)
+            kind = Actor.options(num_cpus=cpus, scheduling_strategy=there)  # type: ignore[attr-defined]
+            self._actors += [kind.remote() for _ in range(count)]
+        self._places = [self._future(member, actor.where.remote()) for member, actor in enumerate(self._actors)]
+        self._begun = [self._future(member, actor.begin.remote()) for member, actor in enumerate(self._actors)]
+
+    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+        starting = set(self._places)
+        while starting and self._is_shared:
+            started, starting = wait(starting, START_SECONDS, FIRST_COMPLETED)
+            if not started:
+                raise RunFailed(
+                    f"{len(starting)} of {self.size} actors did not start within {START_SECONDS:.0f} s. Another job "
+                    "may have taken their CPUs: see what is free with `ray status`, or ask for fewer with --actors."
+                )
+        results_of([*self._begun, *(self.call(member, "prepare", specs) for member in range(self.size))])
+        return results_of(self._places)
+
+    def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:
+        return self._future(member, self._actors[member].call.remote(method, *arguments))
+
+    def _future(self, member: int, reference: Any) -> Future[Any]:
+        outcome: Future[Any] = Future()
+        reference.future().add_done_callback(partial(_settle, outcome, f"actor {member} on {self._homes[member].host}"))
+        return outcome
+
+    def close(self) -> None:
+        for actor in self._actors:
+            ray.kill(actor)
+        # The next pool is sized to what is free, and Ray takes a moment to count these CPUs as free again.
+        deadline = time.monotonic() + 2 * self._is_shared
+        while time.monotonic() < deadline:
+            free = free_cpus()
+            if all(free.get(node.id, math.inf) >= node.cpus for node in self._homes):
+                break
+            time.sleep(0.02)
+
+
+def _settle(outcome: Future[Any], actor: str, call: Future[Any]) -> None:
+    """Passes a call's result on, with Ray's errors put in this package's terms."""
+    error = call.exception()
+    if error is None:
+        outcome.set_result(call.result())
+    elif isinstance(error, exceptions.RayTaskError):
+        is_ours = type(error.cause).__module__.startswith("mas.")
+        outcome.set_exception(error.cause if is_ours else RunFailed(f"{actor} failed: {error.cause!r}"))
+    elif isinstance(error, exceptions.OutOfMemoryError):
+        outcome.set_exception(WorkerLost(f"{actor} ran out of memory"))
+    elif isinstance(error, exceptions.ObjectStoreFullError | exceptions.OutOfDiskError):
+        outcome.set_exception(RunFailed(f"{actor} has no room in Ray's object store: {error}"))
+    else:
+        outcome.set_exception(WorkerLost(f"{actor} died"))
