@@ -24,7 +24,8 @@ from mas.scenario.loading import load
 from mas.scenario.model import Scenario
 
 if TYPE_CHECKING:
-    from mas.results.results import Results
+    from mas.report.results import Results
+    from mas.results.results import Results as Tables
 
 
 def simulate(
@@ -84,8 +85,8 @@ def run(scenario: Scenario, options: Options, out: Path | None, writes: bool = T
 
 def go_on(folder: Path, options: Options) -> "Results":
     if folders.read_run(folder).get("status") == "done":
-        results = folders.read_results(folder)
-        return results if (folder / "report.html").exists() else _reported(results, options)
+        is_drawn = (folder / "report.html").exists()
+        return _reported(folders.read_results(folder), replace(options, report=options.report and not is_drawn))
     with closing(RunRecord(options.started)) as record:
         record.reopen(folder)
         asked = record.run["asked"]
@@ -99,14 +100,15 @@ def go_on(folder: Path, options: Options) -> "Results":
         return _reported(Execution(study, planned, options, record).run(), options, record)
 
 
-def _reported(results: "Results", options: Options, record: RunRecord | None = None) -> "Results":
+def _reported(tables: "Tables", options: Options, record: RunRecord | None = None) -> "Results":
     """The tables are safe by now, so no error in drawing them is allowed to look like a failed run."""
-    if options.report and results.folder:
-        from mas.report import write_report
+    from mas.report.results import Results
 
+    results = Results.of(tables)
+    if options.report and results.folder:
         again = f"python -m mas.report {shlex.quote(str(results.folder))}"
         try:
-            write_report(results)
+            results.write_report()
             if record:
                 record.note()
         except KeyboardInterrupt as interrupt:

@@ -9,8 +9,8 @@ from mas.engine.block.block import Block
 from mas.engine.plan.shards import cut
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
+from mas.report.results import Results
 from mas.results.collector import Collector
-from mas.results.results import Results
 from mas.scenario.loading import load
 from mas.scenario.model import Scenario
 
@@ -71,7 +71,7 @@ class Simulation:
             snapshot.join([self._block.results()], self._population, self._shards),
         )
         collector.add(self._rows, self._batch, self._population, arrays)
-        return collector.results({"name": self.scenario.name, "headline": self.scenario.measure.headline})
+        return Results.of(collector.results({"name": self.scenario.name, "headline": self.scenario.measure.headline}))
 
     def _value_tables(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each cohort with a slot per agent and a table `q`: its agents, and that table."""

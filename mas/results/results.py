@@ -12,14 +12,15 @@ from mas.results.bound import Bound, moriyama_bound
 from mas.results.drift import drift
 from mas.results.facts import point_facts
 from mas.results.metric_kinds import counts_actions, split_group
-from mas.results.plotting import Plotting
 from mas.results.settings import Settings
 
 _HARDER_TESTS = ("recovery_games", "recovered", "best_reply_win")
 
 
 @dataclass(eq=False, repr=False)
-class Results(Plotting):
+class Results:
+    """The tables. `mas.Results` adds the methods that draw them."""
+
     run: dict[str, Any]
     """The contents of run.json."""
     scenario: str
@@ -125,22 +126,6 @@ class Results(Plotting):
         else:
             parts = [stateless, self.state_values]
         return pd.concat(parts).sort_values(keys[:3], kind="stable", ignore_index=True)
-
-    def write_report(self, folder: str | Path | None = None) -> Path:
-        """Writes report.html and figures/, by default into the results' own folder."""
-        from mas.report import write_report
-
-        return write_report(self, folder)
-
-    def _draw(self, picture: str, **options: Any) -> Any:
-        from mas.report.pictures import draw
-
-        return draw(self, picture, **options)
-
-    def _repr_html_(self) -> str:
-        from mas.report.page import notebook_html
-
-        return notebook_html(self)
 
     def __repr__(self) -> str:
         columns = [*self.swept, "trials", *(self.headline + part for part in ("", "_low", "_high"))]

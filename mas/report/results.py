@@ -1,16 +1,37 @@
-"""How results draw themselves. Matplotlib is loaded only when one of these is called."""
+"""The results that a user gets: the tables, able to draw themselves. Matplotlib is loaded only when they do."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from mas.report import write_report
+from mas.results.folder import read_results as read_tables
+from mas.results.results import Results as Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Plotting:
+class Results(Tables):
     """`metric` defaults to the headline. `point` is a row of `summary`, and `trial` one that was recorded."""
 
+    @classmethod
+    def of(cls, tables: Tables) -> Self:
+        return cls(**{field.name: getattr(tables, field.name) for field in fields(tables)})
+
+    def write_report(self, folder: str | Path | None = None) -> Path:
+        """Writes report.html and figures/, by default into the results' own folder."""
+        return write_report(self, folder)
+
+    def _repr_html_(self) -> str:
+        from mas.report.page import notebook_html
+
+        return notebook_html(self)
+
     def _draw(self, picture: str, **options: Any) -> "Figure":
-        raise NotImplementedError
+        from mas.report.pictures import draw
+
+        return draw(self, picture, **options)
 
     def plot(self) -> "Figure":
         """The picture that the report leads with."""
@@ -73,3 +94,8 @@ class Plotting:
     ) -> "Figure":
         """Soccer: where node 0 moves from each square, with node 1 on the square `opponent`."""
         return self._draw("policy", point=point, trial=trial, opponent=opponent)
+
+
+def read_results(folder: str | Path) -> Results:
+    """The results in a finished run's folder. Nothing in it is run or unpickled."""
+    return Results.of(read_tables(folder))
