@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 from helpers import triangle
 
+import mas
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from topologies import Graph, GraphError, networkx_generators, random_graphs, regular
+from topologies.partition import partition
 from topologies.stream import Stream
 
 
@@ -227,3 +229,35 @@ def test_a_comparable_graph_is_that_of_its_models_own_kind(model, keys):
     graph = graph_of({"kind": "comparable", "model": model, "n": 200, "degree": 4})
     assert graph.digest == graph_of({"kind": model, "n": 200, **keys}).digest
     assert graph.degrees.mean() == pytest.approx(4, abs=0.05)
+
+
+class Drawn(mas.Topology):
+    is_random = True
+
+    def build(self, seed):
+        return random_graphs.erdos_renyi(50, 4, seed)
+
+
+def test_a_random_topology_of_ones_own_takes_seed_and_resample_like_a_built_in_one():
+    for keys in ({}, {"seed": 9}, {"resample": "per_trial"}):
+        built_in = {"kind": "erdos_renyi", "n": 50, "mean_degree": 4, **keys}
+        assert graph_of(Drawn(**keys), 2, seed=3).digest == graph_of(built_in, 2, seed=3).digest
+    assert graph_of(Drawn(), 2, seed=3).digest == random_graphs.erdos_renyi(50, 4, 3).digest
+
+
+def test_a_topology_with_a_seed_of_its_own_is_still_given_the_scenarios():
+    class Offset(mas.Topology):
+        is_random = True
+        seed: int = 100
+
+        def build(self, seed):
+            return random_graphs.erdos_renyi(50, 4, seed + self.seed)
+
+    assert graph_of(Offset(), seed=3).digest == random_graphs.erdos_renyi(50, 4, 103).digest
+
+
+def test_a_graph_is_cut_evenly_without_metis(monkeypatch):
+    graph = random_graphs.watts_strogatz(2000, 6, 0.2, 1)
+    monkeypatch.setitem(sys.modules, "pymetis", None)
+    work = np.bincount(partition(graph, 4), graph.degrees + 4)
+    assert work == pytest.approx([work.mean()] * 4, rel=0.05)

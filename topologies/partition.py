@@ -88,8 +88,10 @@ def _metis(graph: Graph, work: np.ndarray, shards: int) -> np.ndarray | None:
     # With a hub near a whole shard's work, it can leave a side empty, and complains on standard output.
     if len(graph.edges) > METIS_EDGES or 4 * shards * int(work.max()) > work.sum():
         return None
-    import pymetis
-
+    try:
+        import pymetis
+    except ImportError:  # It is not built for every platform.
+        return None
     matrix, index = _adjacency(graph), pymetis.zero_copy_dtype()
     adjacency = pymetis.CSRAdjacency(matrix.indptr.astype(index), matrix.indices.astype(index))
     return np.array(pymetis.part_graph(shards, adjacency, vweights=work.astype(index)).vertex_part, np.int32)

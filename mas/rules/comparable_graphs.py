@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from mas.rules.generated_graphs import RandomTopology, Size
+from mas.rules.generated_graphs import Size
 from mas.rules.parameters import Probability, one_of
+from mas.rules.topologies import RandomTopology
 from topologies import Graph, GraphError, random_graphs, regular
 
 _MODELS = ("ring", "watts_strogatz", "random_regular", "erdos_renyi", "barabasi_albert")

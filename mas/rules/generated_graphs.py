@@ -1,10 +1,9 @@
 """Topologies that are made from a few numbers."""
 
-import hashlib
-from typing import Annotated, Literal
+from typing import Annotated
 
-from mas.rules.parameters import Count, Limits, Positive, Probability, Seed, one_of
-from mas.rules.topologies import Topology
+from mas.rules.parameters import Count, Limits, Positive, Probability
+from mas.rules.topologies import RandomTopology, Topology
 from topologies import Graph, random_graphs, regular
 
 Size = Annotated[int, Limits(at_least=2)]
@@ -59,27 +58,6 @@ class Lattice(Topology, kind="lattice"):
 
     def build(self, seed: int) -> Graph:
         return regular.lattice(self.side, self.neighbours, self.periodic)
-
-
-class RandomTopology(Topology):
-    """A graph that is drawn: `build` is given the seed of the trial's graph."""
-
-    is_random = True
-
-    seed: Seed | None = None
-    """By default the scenario's."""
-    resample: Annotated[Literal["never", "per_trial"], one_of("never", "per_trial")] = "never"
-    """With per_trial each trial has a new graph, so that intervals cover the graphs too."""
-
-    @property
-    def resamples(self) -> bool:
-        return self.resample == "per_trial"
-
-    def graph_seed(self, scenario_seed: int, trial: int) -> int:
-        seed = scenario_seed if self.seed is None else self.seed
-        if trial == 0 or not self.resamples:
-            return seed
-        return int.from_bytes(hashlib.sha256(f"{seed} {trial}".encode()).digest()[:8]) >> 1
 
 
 class RandomRegular(RandomTopology, kind="random_regular"):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from mas.errors import BadInput, suggestion
-from mas.rules.generated_graphs import RandomTopology
+from mas.rules.topologies import RandomTopology
 from topologies import Graph, GraphError, networkx_generators
 
 

@@ -1,10 +1,13 @@
 """What a topology is, and the ones that are spelled out edge by edge."""
 
-from typing import Annotated, Any, ClassVar, Self
+import hashlib
+import inspect
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, ModelWrapValidatorHandler
 
 from mas.rules.base import Rule
+from mas.rules.parameters import Seed, one_of
 from topologies import Graph
 from topologies.paper import paper_graph
 
@@ -15,6 +18,13 @@ class Topology(Rule, family="topology"):
     """Who plays whom. `build` is ordinary Python, and may return a `Graph`, a NetworkX graph or pairs of labels."""
 
     is_random: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **keywords: str) -> None:
+        super().__init_subclass__(**keywords)
+        # Setting `is_random` brings the keys `seed` and `resample`, unless the class has its own use for those names.
+        names = {name for base in cls.__mro__ for name in inspect.get_annotations(base)}
+        if cls.is_random and names.isdisjoint(("seed", "resample")):
+            cls.__bases__ = (*(base for base in cls.__bases__ if base is not Topology), RandomTopology)
 
     def build(self, seed: int) -> Any:
         raise NotImplementedError
@@ -36,6 +46,27 @@ class Topology(Rule, family="topology"):
         if is_graph(data):
             data = Given(given=as_graph(data))
         return super().read(data, handler)
+
+
+class RandomTopology(Topology):
+    """A graph that is drawn: `build` is given the seed of the trial's graph."""
+
+    is_random = True
+
+    seed: Seed | None = None
+    """By default the scenario's."""
+    resample: Annotated[Literal["never", "per_trial"], one_of("never", "per_trial")] = "never"
+    """With per_trial each trial has a new graph, so that intervals cover the graphs too."""
+
+    @property
+    def resamples(self) -> bool:
+        return self.resample == "per_trial"
+
+    def graph_seed(self, scenario_seed: int, trial: int) -> int:
+        seed = scenario_seed if self.seed is None else self.seed
+        if trial == 0 or not self.resamples:
+            return seed
+        return int.from_bytes(hashlib.sha256(f"{seed} {trial}".encode()).digest()[:8]) >> 1
 
 
 def is_graph(value: Any) -> bool:
