@@ -3,7 +3,7 @@
 import logging
 import shlex
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,11 +15,12 @@ from mas.cluster.options import Options, Progress
 from mas.cluster.placement import Placement, place
 from mas.cluster.session import is_on_cluster
 from mas.engine.plan.study import Study
-from mas.errors import BadInput
+from mas.errors import BadInput, RunFailed
 from mas.results import folder as folders
-from mas.results.fingerprints import check_study
 from mas.results.names import check_headline
+from mas.results.ownership import FolderLost
 from mas.results.run_record import RunRecord
+from mas.scenario.idle_settings import check_nothing_is_idle
 from mas.scenario.loading import load
 from mas.scenario.model import Scenario
 
@@ -41,8 +42,7 @@ def simulate(
 ) -> "Results":
     """Runs a scenario, or the one with this name or file. Only with `out` is a folder written, and a report in it."""
     options = Options(placement, actors, address, checkpoint_every, report, progress)
-    scenario = scenario if isinstance(scenario, Scenario) else load(scenario)
-    return run(scenario, options, None if out is None else Path(out), writes=out is not None)
+    return run(load(scenario), options, None if out is None else Path(out), writes=out is not None)
 
 
 def resume(
@@ -65,13 +65,19 @@ def plan(
     """Checks all that can be checked without starting Ray. What a cluster has free is known only once on it."""
     study = Study(scenario)
     check_headline(study)
+    check_nothing_is_idle(scenario, study.points)
+    return study, _placed(study, placement, actors, address)
+
+
+def _placed(study: Study, placement: str | None, actors: int | None, address: str | None) -> Placement:
     here = Machine.here()
     placed = place(study, placement, actors, here._replace(memory=sys.maxsize) if address or is_on_cluster() else here)
     if placed.name == "local":
-        if address:
-            raise BadInput("the placement local uses no Ray, so it takes no --address; add --placement auto")
+        if address or actors not in (None, 1):
+            option = "--address" if address else "--actors"
+            raise BadInput(f"the placement local uses no Ray, so it takes no {option}; add --placement auto")
         placed = place(study, placement, actors, here)
-    return study, placed
+    return placed
 
 
 def run(scenario: Scenario, options: Options, out: Path | None, writes: bool = True) -> "Results":
@@ -95,8 +101,12 @@ def go_on(folder: Path, options: Options) -> "Results":
             placement=options.placement or (None if options.address else asked["placement"]),
             checkpoint_every=options.checkpoint_every or asked["checkpoint_every"],
         )
-        study, planned = plan(load(folder / "scenario.yaml"), options.placement, options.actors, options.address)
-        check_study(record.run["inputs"]["study"], study)
+        study = Study(load(folder / "scenario.yaml"))
+        planned = _placed(study, options.placement, options.actors, options.address)
+        try:
+            record.take_over(study)
+        except OSError as error:
+            raise RunFailed(f"Cannot write to {folder}: {error.strerror or error}.") from None
         return _reported(Execution(study, planned, options, record).run(), options, record)
 
 
@@ -108,12 +118,15 @@ def _reported(tables: "Tables", options: Options, record: RunRecord | None = Non
     if options.report and results.folder:
         again = f"python -m mas.report {shlex.quote(str(results.folder))}"
         try:
-            results.write_report()
+            with folders.guarded(record.check_folder) if record else nullcontext():
+                results.write_report()
             if record:
                 record.note()
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"The tables in {results.folder} are complete. To draw the report: {again}")
             raise
+        except FolderLost as error:
+            raise RunFailed(f"Cannot write to {results.folder}: {error}.") from None
         except Exception as error:
             message = "The report could not be drawn (%s: %s). The tables are complete. To try again: %s"
             logging.getLogger("mas").warning(message, type(error).__name__, error, again)

@@ -54,6 +54,13 @@ def main(
             raise BadInput(
                 "--resume goes on with the folder's own scenario: it takes no other, --set, --out or --check"
             )
+        of_a_run = (out, placement, actors, address, checkpoint_every, resume, check or None)
+        if (show or list_all) and any(option is not None for option in of_a_run):
+            raise BadInput("--show and --list only print, so they take no option that is for a run")
+        if show and (scenario or overrides or list_all):
+            raise BadInput("--show prints a shipped scenario as it is: it takes no other, --set or --list")
+        if overrides and not scenario:
+            raise BadInput("--set needs a scenario to change, as in python -m mas.run ipd_triangle --set trials=50")
         if show:
             sys.stdout.write(find(show).read_text(encoding="utf-8"))
             return

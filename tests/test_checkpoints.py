@@ -2,7 +2,7 @@
 
 import json
 import resource
-import signal
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from helpers import assert_same, local, triangle
+from stopping import OFTEN, contents, interrupted, short, stop_at
 
 import mas
 from mas.results.folder import read_run
@@ -21,29 +22,6 @@ class Doubled(Shaping, kind="doubled"):
     def reward(self, outcome):
         return 2 * outcome.payoff
 """
-OFTEN = {"checkpoint_every": 1e-9, "report": False}
-
-
-def stop_at(share):
-    """Presses Ctrl-C, once."""
-    waiting = [signal.SIGINT]
-
-    def progress(done):
-        if done >= share and waiting:
-            signal.raise_signal(waiting.pop())
-
-    return progress
-
-
-def interrupted(scenario, folder, share=0.3, placement="local", **options):
-    with pytest.raises(KeyboardInterrupt):
-        mas.simulate(scenario, placement, out=folder, progress=stop_at(share), **OFTEN | options)
-    assert share <= read_run(folder)["checkpointed"] + 1e-9 < 1
-    return folder
-
-
-def short(**overrides):
-    return triangle(**{"rounds": 30} | overrides)
 
 
 @contextmanager
@@ -144,18 +122,47 @@ def test_a_notebooks_rule_resumes_once_it_is_defined_again_unchanged(tmp_path):
     assert read_run(tmp_path / "out")["status"] == "done"
 
 
-@pytest.mark.parametrize("damage", ["cut short", "pickled", "another format"])
+@pytest.mark.parametrize(
+    "damage",
+    ["cut short", "one bit", "pickled", "another file", "a later format", "format 1", "another round", "another run"],
+)
 def test_a_damaged_checkpoint_is_refused_with_a_way_out(uncompiled, tmp_path, damage):
-    folder = interrupted(short(), tmp_path) / "checkpoint"
-    (state,) = folder.glob("*.npz")
+    folder = interrupted(short(), tmp_path / "run") / "checkpoint"
+    (state,), index = folder.glob("*.npz"), json.loads((folder / "index.json").read_text())
+    edits = {"a later format": {"format": 3}, "format 1": {"format": 1}, "another round": {"paused": {state.name: 2}}}
     if damage == "cut short":
         state.write_bytes(state.read_bytes()[:500])
     elif damage == "pickled":
         np.savez(state, rows=np.array([{}], object))
+    elif damage == "one bit":
+        data = bytearray(state.read_bytes())
+        data[data.index(b"NUMPY") + 130] ^= 1
+        state.write_bytes(data)
+    elif damage in edits:
+        (folder / "index.json").write_text(json.dumps(index | edits[damage]))
     else:
-        (folder / "index.json").write_text(json.dumps({"format": 2}))
+        other = interrupted(short(seed=2), tmp_path / "other") / "checkpoint"
+        if damage == "another file":
+            shutil.copy(*other.glob("*.npz"), state)
+        else:
+            shutil.copytree(other, folder, dirs_exist_ok=True)
+    before = contents(folder.parent)
     with pytest.raises(mas.BadInput, match="to run from the start"):
-        mas.resume(tmp_path)
+        mas.resume(folder.parent)
+    assert contents(folder.parent) == before
+    shutil.rmtree(folder)
+    assert_same(mas.resume(folder.parent, report=False), local(short()))
+
+
+def test_a_checkpoint_resumes_under_a_later_version(uncompiled, tmp_path, monkeypatch):
+    interrupted(short(), tmp_path)
+    monkeypatch.setattr("mas.results.run_record.__version__", "99.0")
+    results = mas.resume(tmp_path, report=False)
+    assert [run["mas"] for run in (*results.run["earlier_versions"], results.run["versions"])] == [
+        mas.__version__,
+        "99.0",
+    ]
+    assert_same(results, local(short()))
 
 
 def test_a_report_that_cannot_be_written_loses_nothing_and_says_so(uncompiled, tmp_path, caplog):

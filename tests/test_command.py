@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+from typer.testing import CliRunner
+
+from mas.run import app
 from mas.scenario.loading import find
 
 
@@ -56,3 +60,11 @@ def test_a_point_without_kept_trials_is_missing_with_the_reason(command):
     done = command("ipd_triangle", *(f"--set={change}" for change in never), "--placement=local", "--no-report")
     assert "all_prefer_cooperation  missing: no trial earned a bonus" in done.stdout
     assert "over all 500" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments", ["--show soccer --set trials=2", "--list --out run", "--list --set trials=2", "soccer --show soccer"]
+)
+def test_an_option_that_would_be_ignored_is_refused(arguments):
+    done = CliRunner().invoke(app, arguments.split())
+    assert done.exit_code == 2 and "kind" not in done.stdout

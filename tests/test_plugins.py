@@ -8,6 +8,7 @@ from helpers import local, triangle
 from tiny import uncompiled  # noqa: F401
 
 import mas
+from mas import api
 
 SHAPING = """
 from __future__ import annotations
@@ -124,3 +125,21 @@ mas.simulate(scenario, placement="trials", out="there", report=False)
     assert done.returncode == 0, done.stderr
     assert reward(mas.read_results(tmp_path / "there")) == 11
     assert {"script.py", "helpers_of_mine.py"} <= {file.name for file in (tmp_path / "here" / "code").iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("parent", "line", "message"),
+    [
+        ("Fermi", 'role_model = "proportional"', "role_model to be 'best' or 'random', but it is 'proportional'"),
+        ("Fermi", "role_model = None", "role_model to be 'best' or 'random', but it is None"),
+        ("Random", 'role_model = ["best"]', "role_model to be 'best' or 'random' or None"),
+        ("Random", 'per_neighbour = "no"', "per_neighbour to be True or False"),
+        ("Soccer", "chances = 0", "chances to be a whole number of at least 1"),
+        ("Soccer", "chances = 2.5", "chances to be a whole number of at least 1"),
+    ],
+)
+def test_a_class_attribute_that_the_engine_cannot_use_is_refused_in_the_plan(tmp_path, parent, line, message):
+    (tmp_path / "odd.py").write_text(f"import mas\nclass Odd(mas.{parent}, kind='odd'):\n    {line}\n")
+    for path in ("game",) if parent == "Soccer" else ("agents.P.learner", "evaluate.against.learner"):
+        with pytest.raises(mas.BadInput, match=f"{path} needs the class attribute Odd.{message}"):
+            api.plan(mas.load("soccer", {"plugins": [tmp_path / "odd.py"], path: "odd"}))

@@ -69,7 +69,7 @@ def test_a_folder_reads_back_whole_and_its_scenario_gives_the_same_numbers(tmp_p
     assert_same(local(mas.load(tmp_path / "scenario.yaml")), results)
     assert pd.read_csv(tmp_path / "summary.csv")["case"].tolist() == ["'=1+1", "1e3"] * 2
     run = json.loads((tmp_path / "run.json").read_text())
-    assert (run["format"], run["status"], run["agent_updates"]) == (1, "done", 2 * (3 + 5) * 50 * 200)
+    assert (run["format"], run["status"], run["agent_updates"]) == (2, "done", 2 * (3 + 5) * 50 * 200)
 
 
 def test_a_folder_that_holds_anything_is_refused(tmp_path):

@@ -45,7 +45,7 @@ def test_a_frozen_player_is_as_strong_on_the_other_side(earlier):
 
 
 @pytest.mark.parametrize("swept", [False, True])
-def test_the_saved_scenario_reruns_from_its_own_folder(earlier, tmp_path, swept):
+def test_the_saved_scenario_reruns_without_the_earlier_folder(earlier, tmp_path, swept):
     shutil.copytree(earlier.folder, tmp_path / "first")
     data = yaml.safe_load(earlier.scenario) | {"rounds": 500, "evaluate": None}
     if swept:
@@ -54,7 +54,10 @@ def test_the_saved_scenario_reruns_from_its_own_folder(earlier, tmp_path, swept)
         data["agents"]["C"]["learner"]["start_from"] = "first"
     (tmp_path / "next.yaml").write_text(yaml.safe_dump(data))
     results = mas.simulate(tmp_path / "next.yaml", placement="local", out=tmp_path / "deeper" / "second", report=False)
-    np.testing.assert_equal(local(mas.load(results.folder / "scenario.yaml")).tables, results.tables)
+    shutil.rmtree(tmp_path / "first")
+    again = local(mas.load(results.folder.rename(tmp_path / "moved") / "scenario.yaml"))
+    np.testing.assert_equal(again.tables, results.tables)
+    assert again.summary.equals(results.summary)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """The result folder. Its `run.json` says "done" only once every table is whole on disk."""
 
+import errno
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -15,9 +17,18 @@ from mas.errors import BadInput
 if TYPE_CHECKING:
     from mas.results.results import Results
 
-FORMAT = 1
+FORMAT = 2
 _FRAMES = ("trials", "series", "agents", "traces", "state_values", "evaluation")
 _ARRAYS = ("tables", "frames")
+_OWN_NAMES = {"run.json", "scenario.yaml", "summary.csv", "report.html", "figures", "checkpoint"}
+_OWN_NAMES |= {f"{name}.parquet" for name in _FRAMES} | {f"{name}.npz" for name in _ARRAYS}
+
+_guard: ContextVar[Callable[[], None]] = ContextVar("guard", default=lambda: None)
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a run writes a file of its own at this place in the folder."""
+    return Path(name).parts[0] in _OWN_NAMES
 
 
 def resume_command(folder: Path, address: str | None = None) -> str:
@@ -59,14 +70,28 @@ def claim(folder: Path | None, name: str) -> Path:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[IO[bytes]]:
+def guarded(check: Callable[[], None]) -> Iterator[None]:
+    """Within this, `atomic` calls `check`, which may raise, before it makes a file and before it replaces one."""
+    token = _guard.set(check)
+    try:
+        yield
+    finally:
+        _guard.reset(token)
+
+
+@contextmanager
+def atomic(path: Path, parents: bool = False) -> Iterator[IO[bytes]]:
     """A file that replaces `path` only once it is whole and on disk."""
-    partial = path.with_name(f".{path.name}.partial")
+    partial, check = path.with_name(f".{path.name}.partial"), _guard.get()
+    check()
+    if parents:
+        path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with partial.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        check()
         partial.replace(path)
         sync_folder(path.parent)
     finally:
@@ -74,10 +99,13 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
 
 
 def sync_folder(folder: Path) -> None:
-    """Makes the names in it last through a power cut."""
+    """Makes the names in it last through a power cut, where the file system can be asked to."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+            raise
     finally:
         os.close(descriptor)
 
@@ -92,8 +120,14 @@ def read_run(folder: Path) -> dict[str, Any]:
         run = json.loads((folder / "run.json").read_bytes())
     except (OSError, ValueError) as error:
         raise BadInput(f"{folder} is not a result folder: its run.json cannot be read ({error})") from None
-    if not isinstance(run, dict) or run.get("format") != FORMAT or not {"name", "status"} <= run.keys():
-        raise BadInput(f"{folder} is not in format {FORMAT}, the one that this version of mas reads")
+    if (
+        not isinstance(run, dict)
+        or run.get("format") not in range(1, FORMAT + 1)
+        or not {"name", "status"} <= run.keys()
+    ):
+        raise BadInput(
+            f"{folder} is not in a format from 1 to {FORMAT}, which are those that this version of mas reads"
+        )
     return run
 
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from platform import python_version
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock, Timeout
-
 from mas import __version__
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
-from mas.results import fingerprints
+from mas.results import fingerprints, format_1
 from mas.results import folder as folders
 from mas.results.checkpoint import Checkpoint
+from mas.results.ownership import FolderLost, Ownership
+from mas.results.saved_inputs import save_inputs
 from mas.results.saved_scenario import save_scenario
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class RunRecord:
         self.has_begun = False
         self._started, self._claim, self._earlier_seconds = started, claim, 0.0
         self._counted: float | None = None
-        self._lock: FileLock | None = None
+        self._ownership: Ownership | None = None
 
     @property
     def has_folder(self) -> bool:
@@ -40,38 +40,64 @@ class RunRecord:
         return bool(self.folder or self._claim)
 
     def reopen(self, folder: Path) -> None:
-        """Takes over an unfinished run. Raises `BadInput` if it is live, or could not go on to the same numbers."""
-        self._take(folder)
+        """Locks an unfinished run's folder. Raises `BadInput` if the run is live, or one of its files has changed."""
+        self.folder, self._ownership = folder, Ownership(folder, folders.read_run(folder))
         self.run = folders.read_run(folder)
-        if (began := self.run["versions"]["mas"]) != __version__:
-            raise BadInput(f"the run in {folder} began under mas {began}, and this is {__version__}; install that one")
+        if self.run["status"] == "done":
+            raise BadInput(f"the run in {folder} has just finished")
+        if not {"inputs", "asked", "seconds", "versions", "resumes"} <= self.run.keys():
+            raise BadInput(f"{folder / 'run.json'} lacks what it takes to go on; run the scenario again")
         fingerprints.check_files(self.run["inputs"]["files"], folder)
-        self.checkpoint = Checkpoint(folder / "checkpoint")
+
+    def take_over(self, study: Study) -> None:
+        """After `reopen`. Raises `BadInput`, and changes nothing, unless the run can go on to the same numbers."""
+        inputs, began_in = self.run["inputs"], self.run["format"]
+        if began_in == 1:
+            format_1.check_study(inputs["study"], study)
+            inputs = inputs | {"study": fingerprints.study_digests(study)}
+        else:
+            fingerprints.check_study(inputs["study"], study)
+        self._open_checkpoint(inputs).load(oldest_format=began_in)
         self._earlier_seconds = self.run["seconds"]["total"]
+        # The index moves on before run.json does. It has a format of its own, so nothing is upgraded twice.
+        if self.checkpoint.format == 1 and (reason := format_1.upgrade(self.checkpoint, study)):
+            self.run |= {"restarted": reason, "checkpointed": 0.0}
+        if self.run["versions"] != (versions := _versions()):
+            self.run["earlier_versions"] = [*self.run.get("earlier_versions", []), self.run["versions"]]
+        self.run |= {"format": folders.FORMAT, "inputs": inputs, "versions": versions}
         self.run["resumes"] += 1
         self.run.pop("error", None)
 
-    def _take(self, folder: Path) -> None:
-        (folder / "checkpoint").mkdir(exist_ok=True)
-        lock = FileLock(folder / "checkpoint" / "lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise BadInput(f"a live run is using {folder}; wait for it to end, or stop it first") from None
-        self.folder, self._lock = folder, lock
+    def _open_checkpoint(self, inputs: dict[str, Any]) -> Checkpoint:
+        assert self.folder
+        self.checkpoint = Checkpoint(self.folder / "checkpoint", fingerprints.whole(inputs), self.check_folder)
+        return self.checkpoint
 
     def begin(self, study: Study, **facts: Any) -> None:
         self.run = self.run or _describe(study)
         if self._claim and not self.folder:
-            self._take(folder := self._claim())
-            self.checkpoint = Checkpoint(folder / "checkpoint")
-            save_scenario(folder, study.scenario)
+            # This comes first, since it makes the rules read any data file that they have not read yet.
+            digests = fingerprints.study_digests(study)
+            folder = self._claim()
+            self.folder, self._ownership = folder, Ownership(folder, {})
+            with folders.guarded(self.check_folder):
+                originals = save_inputs(folder, study.scenario, study.points)
+                save_scenario(folder, study.scenario)
             ours = (folder / "run.json", folder / "checkpoint" / "lock")
             saved = [path for path in sorted(folder.rglob("*")) if path.is_file() and path not in ours]
-            files = fingerprints.file_digests([*saved, *filter(Path.is_file, study.scenario._code.originals)], folder)
-            self.run["inputs"] = {"files": files, "study": fingerprints.study_digests(study)}
+            self.run["inputs"] = {"files": fingerprints.file_digests([*saved, *originals], folder), "study": digests}
+            self._open_checkpoint(self.run["inputs"])
         self.note(status="running", **facts)
         self.has_begun = True
+
+    def check_folder(self) -> None:
+        """Raises `OSError` if the folder is no longer this run's. There is then nothing to go on from."""
+        try:
+            if self._ownership:
+                self._ownership.check()
+        except FolderLost:
+            self.has_begun = False
+            raise
 
     def start_playing(self) -> None:
         now = time.perf_counter()
@@ -88,16 +114,22 @@ class RunRecord:
     def note(self, **changes: Any) -> None:
         self.run.update(changes)
         self.run["seconds"]["total"] = self._earlier_seconds + time.perf_counter() - self._started
-        if self.folder:
-            folders.write_run(self.folder, self.run)
+        if self.folder and self._ownership:
+            self.run["owner"] = self._ownership.owner
+            with folders.guarded(self.check_folder):
+                folders.write_run(self.folder, self.run)
 
     def finish(self, results: "Results") -> None:
         """The checkpoint goes only after the tables are whole and run.json says so."""
         self.run, results.folder = results.run, self.folder
         if self.folder:
-            folders.write_tables(self.folder, results)
+            with folders.guarded(self.check_folder):
+                folders.write_tables(self.folder, results)
+            results.scenario = (self.folder / "scenario.yaml").read_text(encoding="utf-8")
         self.note(status="done", checkpointed=1.0)
         if self.folder:
+            # A network file system cannot remove a folder while a file in it is open.
+            self.close()
             shutil.rmtree(self.folder / "checkpoint", ignore_errors=True)
 
     def abandon(self, error: BaseException) -> None:
@@ -109,19 +141,23 @@ class RunRecord:
                 self.note(status="failed", error=str(error))
 
     def close(self) -> None:
-        if self._lock:
-            self._lock.release()
+        if self._ownership:
+            self._ownership.release()
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numba", "numpy", "pandas", "ray")}
+    return {"mas": __version__, "python": python_version(), **libraries}
 
 
 def _describe(study: Study) -> dict[str, Any]:
-    libraries = {name: version(name) for name in ("numba", "numpy", "pandas", "ray")}
     return {
         "format": folders.FORMAT,
         "status": "running",
         "name": study.scenario.name,
         "description": study.scenario.description,
         "headline": study.scenario.measure.headline,
-        "versions": {"mas": __version__, "python": python_version(), **libraries},
+        "versions": _versions(),
         "placement": None,
         "actors": [],
         "agents": max(point_set.agents for point_set in study.point_sets),

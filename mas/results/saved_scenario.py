@@ -1,18 +1,20 @@
-"""The scenario.yaml of a result folder, and the files that it needs beside it."""
+"""The scenario.yaml of a result folder, and the graphs that its text cannot hold."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from mas.results.folder import atomic
-from mas.rules.base import Section, plain
+from mas.rules.base import plain
+from mas.rules.files import place_of_copy
 from mas.rules.graph_files import File
-from mas.rules.saved import with_full_folders
+from mas.rules.saved import with_folders
 from mas.rules.topologies import Edges, Given, as_graph, is_graph
+from mas.scenario import format_1
 from mas.scenario.messages import located
 from mas.scenario.model import Scenario
-from mas.scenario.paths import key_like, to_data, with_value
-from mas.scenario.points import label_of
-from mas.scenario.saved_code import save_code
+from mas.scenario.paths import key_like, to_data, with_value, without_objects
+from mas.scenario.points import positions
 from mas.scenario.sweep import Cases, Span, settings
 from mas.scenario.yaml_text import dump
 from topologies import Graph
@@ -23,11 +25,13 @@ INLINE_EDGES = 1000
 
 Graphs = dict[str, Graph]
 """By the name of the file that each needs."""
+Naming = Callable[[Path], Path]
+"""What the text calls the folder of a `start_from`."""
 
 
 def save_scenario(folder: Path, scenario: Scenario) -> None:
-    save_code(scenario, folder)
-    text, graphs = _written(scenario)
+    """A `start_from` names the folder's own copy, since another run may take the place of the earlier one."""
+    text, graphs = _written(scenario, place_of_copy)
     for name, graph in graphs.items():
         with atomic(folder / name) as file:
             npz.write(graph, file)
@@ -37,10 +41,10 @@ def save_scenario(folder: Path, scenario: Scenario) -> None:
 
 def scenario_text(scenario: Scenario) -> str:
     """With every default filled in."""
-    return _written(scenario)[0]
+    return _written(scenario, Path)[0]
 
 
-def _written(scenario: Scenario) -> tuple[str, Graphs]:
+def _written(scenario: Scenario, naming: Naming) -> tuple[str, Graphs]:
     graphs: Graphs = {}
     topology = _graph_as_file(scenario.topology, graphs) or scenario.topology
     data = to_data(scenario.model_copy(update={"topology": topology, "sweep": {}}))
@@ -50,9 +54,10 @@ def _written(scenario: Scenario) -> tuple[str, Graphs]:
         if plain(last) == "kind":
             data = with_value(data, ".".join(section), to_data(_at(scenario, section), defaults=False))
     with located(scenario._source):
-        data["sweep"] = {name: _axis(name, axis, scenario, graphs) for name, axis in scenario.sweep.items()}
+        data = with_folders("", data, naming)
+        data["sweep"] = {name: _axis(name, axis, scenario, graphs, naming) for name, axis in scenario.sweep.items()}
     data["plugins"] = [plugin.name for plugin in scenario.plugins]
-    return dump(_without_objects(data)), graphs
+    return dump(without_objects(format_1.MARK | data if format_1.applies_to(scenario) else data)), graphs
 
 
 def _at(value: Any, names: list[str]) -> Any:
@@ -74,22 +79,23 @@ def _graph_as_file(topology: Any, graphs: Graphs) -> dict[str, Any] | None:
     return {"kind": "file", "path": name}
 
 
-def _axis(name: str, axis: Any, scenario: Scenario, graphs: Graphs) -> Any:
+def _axis(name: str, axis: Any, scenario: Scenario, graphs: Graphs, naming: Naming) -> Any:
     """Where a value has to change to stay valid, the entry becomes cases that keep its name in the results."""
     if isinstance(axis, Span):
         return to_data(axis, defaults=False)
-    positions = settings(name, axis)
-    pinned = [_pinned(paths, scenario, graphs) for _, paths in positions]
+    labelled = positions(name, axis)
+    pinned = [_pinned(paths, scenario, graphs, naming) for _, paths in labelled]
     if not isinstance(axis, Cases) and not any(pinned):
         return to_data(axis, defaults=False)
     cases: dict[str, Any] = {}
-    for (value, paths), changes in zip(positions, pinned, strict=True):
-        label = str(label_of(value))
-        cases[f"{label} #{len(cases) + 1}" if label in cases else label] = to_data(paths | changes, defaults=False)
+    for (label, paths), changes in zip(labelled, pinned, strict=True):
+        cases[f"{label} #{len(cases) + 1}" if str(label) in cases else str(label)] = to_data(
+            paths | changes, defaults=False
+        )
     return {"cases": cases}
 
 
-def _pinned(paths: dict[str, Any], scenario: Scenario, graphs: Graphs) -> dict[str, Any]:
+def _pinned(paths: dict[str, Any], scenario: Scenario, graphs: Graphs, naming: Naming) -> dict[str, Any]:
     """What stands for the graphs and files among some swept paths."""
     changes: dict[str, Any] = {}
     for path, value in paths.items():
@@ -106,17 +112,7 @@ def _pinned(paths: dict[str, Any], scenario: Scenario, graphs: Graphs) -> dict[s
         elif plain(path) == "topology.path" and isinstance(scenario.topology, File):
             file = File(path=value)
             changes |= {path: str(file.path), "topology.sha256": file.sha256}
-        elif isinstance(value, dict | str | Path) and (full := with_full_folders(path, value)) != value:
-            changes[path] = full
+        elif isinstance(data := to_data(value, defaults=False), dict | str):
+            named = with_folders(path, data, naming)
+            changes |= {} if named == data else {path: named}
     return changes
-
-
-def _without_objects(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {_without_objects(key): _without_objects(value) for key, value in data.items()}
-    if isinstance(data, list | tuple | range):
-        return list(map(_without_objects, data))
-    if isinstance(data, Section):
-        return _without_objects({"kind": type(data).__name__, **{name: to_data(value) for name, value in data}})
-    data = data.tolist() if hasattr(data, "tolist") else data
-    return data if isinstance(data, str | int | float | list | None) else str(data)

@@ -1,6 +1,8 @@
 """Tables from an earlier run's folder."""
 
 import zipfile
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -12,6 +14,8 @@ from mas.rules.files import FilePath
 from mas.rules.games import Game
 from mas.rules.parameters import Limits
 from mas.rules.tables import Setting
+
+TABLES = "tables.npz"
 
 Index = Annotated[int, Limits(at_least=0)]
 
@@ -54,7 +58,7 @@ class Saved(Section):
         return values
 
     def _arrays(self, node: int, *names: str) -> list[np.ndarray]:
-        path, prefix = self.folder / "tables.npz", f"{self.point}/{self.trial}/{node}/"
+        path, prefix = self.folder / TABLES, f"{self.point}/{self.trial}/{node}/"
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
                 held = [key.removeprefix(prefix) for key in arrays if key.startswith(prefix)]
@@ -70,9 +74,9 @@ class Saved(Section):
         return found
 
 
-def with_full_folders(path: str, data: Any) -> Any:
-    """The plain data at a dotted path, with each `start_from` in it valid from any folder."""
+def with_folders(path: str, data: Any, name_of: Callable[[Path], Path]) -> Any:
+    """The plain data at a dotted path, with each `start_from` in it as `name_of` its full path."""
     if isinstance(data, dict):
-        return {key: with_full_folders(f"{path}.{key}", item) for key, item in data.items()}
+        return {key: with_folders(f"{path}.{key}", item, name_of) for key, item in data.items()}
     is_folder = plain(path).removesuffix(".folder").endswith(".start_from") and data is not None
-    return str(Saved(folder=data).folder) if is_folder else data
+    return str(name_of(Saved(folder=data).folder)) if is_folder else data

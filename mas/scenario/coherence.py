@@ -35,6 +35,8 @@ def rules_of(scenario: Scenario) -> Iterator[tuple[tuple[str, ...], Rule]]:
     yield from ((("measure", "metrics"), metric) for metric in scenario.measure.metrics)
     for name, group in scenario.agents.items():
         yield from ((("agents", name, key), part) for key, part in vars(group).items() if isinstance(part, Rule))
+    if rival := scenario.evaluate and scenario.evaluate.against:
+        yield from ((("evaluate", "against", key), part) for key, part in rival if isinstance(part, Rule))
 
 
 def first_action_odds(scenario: Scenario, group: Group) -> list[float] | None:

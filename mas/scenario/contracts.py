@@ -1,13 +1,17 @@
-"""Checks that a user's rule has the methods that its family will call."""
+"""Checks that a user's rule has the methods that its family will call, and class attributes that it can use."""
 
 import dis
 import inspect
+from collections.abc import Hashable
 from difflib import get_close_matches
 from itertools import pairwise
-from types import FunctionType
+from numbers import Integral
+from types import FunctionType, NoneType, UnionType
+from typing import Any, ClassVar, Literal, Union, get_args, get_origin
 
 from mas.errors import BadInput
 from mas.rules.base import Rule
+from mas.rules.imitation import Imitator
 from mas.scenario.user_code import names_in
 
 _ALTERNATIVES = ("act",)
@@ -18,6 +22,7 @@ def check_contract(rule: type[Rule]) -> None:
     if rule.is_built_in():
         return
     parents = [parent for parent in reversed(rule.__mro__) if issubclass(parent, Rule) and parent is not Rule]
+    _check_attributes(rule, [parent for parent in parents if parent.is_built_in()])
     expected = _methods([parent for parent in parents if parent.is_built_in()])
     own = _methods([parent for parent in parents if not parent.is_built_in()])
     inherited = [name for name in expected if name not in own]
@@ -32,6 +37,35 @@ def check_contract(rule: type[Rule]) -> None:
         is_missing = expected[name].__code__.co_names == ("NotImplementedError",)
         if is_missing and name not in _ALTERNATIVES:
             raise BadInput(f"is a {rule.__name__}, which must define {_heading(expected[name])}")
+
+
+def _check_attributes(rule: type[Rule], parents: list[type[Rule]]) -> None:
+    """Pydantic checks fields, but not what a subclass assigns to a `ClassVar`."""
+    hints = {name: hint for parent in parents for name, hint in inspect.get_annotations(parent).items()}
+    for name, hint in hints.items():
+        if get_origin(hint) is not ClassVar:
+            continue
+        (kind,), value = get_args(hint), getattr(rule, name, rule.model_fields.get(name))
+        choices = _choices(kind)
+        if name == "role_model" and issubclass(rule, Imitator):
+            choices.remove(None)
+        if kind is int and not (isinstance(value, Integral) and int(value) >= 1):
+            wanted = "a whole number of at least 1"
+        elif choices and not (isinstance(value, Hashable) and value in choices):
+            wanted = " or ".join(map(repr, choices))
+        else:
+            continue
+        raise BadInput(f"needs the class attribute {rule.__name__}.{name} to be {wanted}, but it is {value!r:.60}")
+
+
+def _choices(kind: Any) -> list[Any]:
+    """All the values of a type that has only a few."""
+    if kind in (bool, NoneType):
+        return [True, False] if kind is bool else [None]
+    if get_origin(kind) is Literal:
+        return list(get_args(kind))
+    parts = list(map(_choices, get_args(kind))) if get_origin(kind) in (Union, UnionType) else []
+    return [choice for part in parts for choice in part] if all(parts) else []
 
 
 def _methods(classes: list[type[Rule]]) -> dict[str, FunctionType]:

@@ -1,6 +1,9 @@
 """From a file or a shipped name, and overrides, to a scenario."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,11 @@ from pydantic import TypeAdapter, ValidationError
 from mas.errors import BadInput, suggestion
 from mas.rules.base import plain
 from mas.rules.files import find_file
+from mas.scenario import format_1
 from mas.scenario.messages import Source, located
 from mas.scenario.model import Scenario
-from mas.scenario.paths import has_value, key_like, with_value, within
+from mas.scenario.overrides import overridden
+from mas.scenario.paths import as_mapping, has_value, with_value, within
 from mas.scenario.sweep import Axis, settings
 from mas.scenario.yaml_text import MAX_CHARACTERS, Document
 
@@ -35,70 +40,56 @@ def find(name: str | Path) -> Path:
 
 def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     """From the texts `PATH=VALUE`."""
-    overrides = {}
+    overrides: dict[str, Any] = {}
     for assignment in assignments:
         path, equals, text = (part.strip() for part in assignment.partition("="))
         if not (path and equals):
             raise BadInput(f'--set needs PATH=VALUE, as in --set trials=50, but got "{assignment}"')
+        overrides.pop(path, None)  # They apply in order, so a repeated path moves to the end.
         overrides[path] = Document(text, f"--set {path}", tuple(path.split("."))).data
     return overrides
 
 
-def load(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """Reads a YAML file, or a shipped scenario by name. `overrides` maps dotted paths to new values."""
-    path, overrides = find(name), overrides or {}
+def load(name: str | Path | Scenario, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """From a YAML file, a shipped scenario's name, or a scenario. `overrides` maps dotted paths to values."""
+    overrides = overrides or {}
+    if isinstance(name, Scenario):
+        return _changed(name, overrides)
+    if not isinstance(name, str | PathLike):
+        raise BadInput(f"a scenario must be a name, a file's path or a mas.Scenario, but is a {type(name).__name__}")
+    path = find(name)
     try:
         with path.open(encoding="utf-8-sig") as file:
             document = Document(file.read(MAX_CHARACTERS + 1), str(name))
     except (OSError, UnicodeError) as error:
         raise BadInput(f"{name}: cannot be read as UTF-8 text: {error}") from None
-    folder = path.resolve().parent
-    source = Source(path.stem, str(name), folder, document.lines, tuple(overrides))
+    data, is_format_1 = format_1.recognised(document.data)
+    source = Source(path.stem, str(name), path.resolve().parent, document.lines, tuple(overrides), is_format_1)
+    return _built(data, overrides, source)
+
+
+def _changed(scenario: Scenario, overrides: Mapping[str, Any]) -> Scenario:
+    if not overrides:
+        return scenario
+    source = scenario._source or Source()
+    source = replace(source, overridden=(*source.overridden, *overrides))
+    with nullcontext() if any(within(path, "plugins") for path in overrides) else scenario._code.in_use():
+        return _built(as_mapping(scenario, ""), overrides, source)
+
+
+def _built(data: Any, overrides: Mapping[str, Any], source: Source) -> Scenario:
     with located(source):
-        if not isinstance(document.data, dict):
+        if not isinstance(data, dict):
             raise BadInput("must be a mapping with keys such as game, topology, agents and rounds")
-        data = document.data
-        for key, value in overrides.items():
-            data = _override(data, key, value)
+        for path, value in overrides.items():
+            data = overridden(data, path, value)
         data = Scenario.spelled(data)
         plugins = data.get("plugins") or []
-        data["plugins"] = [find_file(Path(str(file))) for file in (plugins if isinstance(plugins, list) else [plugins])]
+        files = plugins if isinstance(plugins, list | tuple) else [plugins]
+        data["plugins"] = [find_file(Path(str(file))) for file in files]
         scenario = Scenario.model_validate(_with_swept_keys(data))
     scenario._source = source
-    return scenario
-
-
-def _override(data: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
-    """Sets a path, and pins it wherever the sweep would vary it."""
-    sweep_key = key_like(data, "sweep")
-    sweep = data.get(sweep_key)
-    if within(path, "sweep") or not isinstance(sweep, dict):
-        return with_value(data, path, value)
-    if (cases := _cases(sweep.get(path))) is not None:
-        if str(value) not in cases:
-            raise BadInput(f'has no case "{value}"; {suggestion(value, cases)}', ["sweep", path])
-        return {**data, sweep_key: {**sweep, path: {"cases": {str(value): cases[str(value)]}}}}
-    pinned: dict[str, Any] = {}
-    for name, entry in sweep.items():
-        if (cases := _cases(entry)) is not None:
-            pinned[name] = {"cases": {case: _pin(paths, path, value) for case, paths in cases.items()}}
-        elif not within(name, path):
-            inner = within(path, name) and isinstance(entry, list)
-            pinned[name] = [_pin({name: item}, path, value)[name] for item in entry] if inner else entry
-    return with_value({**data, sweep_key: pinned}, path, value)
-
-
-def _cases(entry: Any) -> dict[str, Any] | None:
-    cases = entry.get("cases") if isinstance(entry, dict) else None
-    return cases if isinstance(cases, dict) and all(isinstance(paths, dict) for paths in cases.values()) else None
-
-
-def _pin(paths: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
-    return {
-        name: with_value(item, path[len(name) + 1 :], value) if within(path, name) else item
-        for name, item in paths.items()
-        if not within(name, path)
-    }
+    return format_1.with_fixed_shares(scenario) if source.is_format_1 and not scenario.sweep else scenario
 
 
 def _with_swept_keys(data: dict[str, Any]) -> dict[str, Any]:

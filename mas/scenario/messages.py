@@ -39,6 +39,8 @@ class Source:
     folder: Path = Path()
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overridden: tuple[str, ...] = ()
+    is_format_1: bool = False
+    """It was saved by a run in that format, and means what it meant then."""
 
     def place(self, path: KeyPath) -> str:
         dotted = ".".join(map(str, path))

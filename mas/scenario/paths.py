@@ -25,9 +25,31 @@ def to_data(value: Any, defaults: bool = True) -> Any:
     return str(value) if isinstance(value, Path) else value
 
 
+def without_objects(data: Any) -> Any:
+    """Plain data that YAML can hold. An object that has no such form becomes its text."""
+    if isinstance(data, dict):
+        return {without_objects(key): without_objects(value) for key, value in data.items()}
+    if isinstance(data, list | tuple | range):
+        return list(map(without_objects, data))
+    if isinstance(data, Section):
+        return without_objects({"kind": type(data).__name__, **{name: to_data(value) for name, value in data}})
+    data = data.tolist() if hasattr(data, "tolist") else data
+    return data if isinstance(data, str | int | float | list | None) else str(data)
+
+
 def key_like(mapping: dict[Any, Any], name: str) -> Any:
     """The mapping's own spelling of a key, or `name` if it has none."""
     return name if name in mapping else next((key for key in mapping if plain(key) == plain(name)), name)
+
+
+def as_mapping(data: Any, key: str) -> Any:
+    """The keys that are given in the value of `key`, also where it is an object or a short form."""
+    if isinstance(data, Section):
+        fields = {name: getattr(data, name) for name in data.model_fields_set}
+        return {"kind": type(data), **fields} if isinstance(data, Rule) else fields
+    if isinstance(data, str | Path) and plain(key) == "start_from":
+        return {"folder": data}
+    return {} if data is None else {"kind": data} if isinstance(data, str | type) else data
 
 
 def with_value(data: Any, path: str, value: Any, walked: tuple[str, ...] = ()) -> Any:
@@ -39,17 +61,14 @@ def with_value(data: Any, path: str, value: Any, walked: tuple[str, ...] = ()) -
         items = list(data)
         items[int(name)] = with_value(items[int(name)], rest, value, (*walked, name))
         return items
-    if isinstance(data, Section):
-        fields = {key: getattr(data, key) for key in data.model_fields_set}
-        data = {"kind": type(data), **fields} if isinstance(data, Rule) else fields
-    mapping = {} if data is None else {"kind": data} if isinstance(data, str) else data
+    mapping = as_mapping(data, walked[-1] if walked else "")
     if not isinstance(mapping, dict):
         raise BadInput(f'is {data}, which has no "{name}"', walked)
-    key = key_like(mapping, name)
+    key = name if isinstance(data, Section) and name in type(data).model_fields else key_like(mapping, name)
     if walked == ("agents",) and rest and key not in mapping:
         raise BadInput(f'has no group "{name}"; {suggestion(name, map(str, mapping))}', walked)
     if walked == ("sweep",):
-        key, rest = path, ""
+        key, rest = key_like(mapping, path), ""
     return {**mapping, key: with_value(mapping.get(key), rest, value, (*walked, plain(name)))}
 
 
@@ -61,6 +80,11 @@ def has_value(data: Any, path: str) -> bool:
     return data is not None
 
 
+def names_on(path: str) -> list[str]:
+    return path.removesuffix(".").split(".")
+
+
 def within(path: str, outer: str) -> bool:
-    """Whether `path` is `outer` or lies below it."""
-    return f"{plain(path)}.".startswith(f"{plain(outer)}.")
+    """Whether `path` is `outer` or lies below it, however either is spelled."""
+    names = list(map(plain, names_on(outer)))
+    return list(map(plain, names_on(path)))[: len(names)] == names

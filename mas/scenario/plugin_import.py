@@ -17,6 +17,7 @@ from typing import Any
 
 from mas.errors import BadInput
 from mas.rules.base import PLUGIN_RULES, Rule
+from mas.scenario.data_files import DataFiles, watch
 from mas.scenario.user_code import OWN_PACKAGES, is_users_module
 
 
@@ -29,6 +30,7 @@ class Importer:
         self.files: dict[str, bytes] = {}
         """What was run, by its path from its plug-in's folder."""
         self.originals: list[Path] = []
+        self.data_files: DataFiles = {}
         self.rules: list[type[Rule]] = []
 
     @contextmanager
@@ -96,4 +98,5 @@ class Importer:
         self.originals.append(path)
         linecache.checkcache(str(path))
         setattr(module, PLUGIN_RULES, self.rules)
+        watch(module, path.parents[saved_as.count("/")], self.data_files)
         exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))

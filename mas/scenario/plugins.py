@@ -9,6 +9,7 @@ from typing import Any
 
 from mas.errors import BadInput
 from mas.rules.base import FAMILIES, Register, Rule, plain, using
+from mas.scenario.data_files import DataFiles
 from mas.scenario.plugin_import import Importer
 from mas.scenario.user_code import blame
 
@@ -22,6 +23,8 @@ class Code:
     """The plug-ins and the modules that they import from beside them, by relative path."""
     originals: list[Path]
     """Where those were read."""
+    data_files: DataFiles = field(compare=False)
+    """What they have opened so far."""
 
     @contextmanager
     def in_use(self) -> Iterator["Code"]:
@@ -48,7 +51,7 @@ def code_for(plugins: Any) -> Code:
         with importer.installed():
             for path in dict.fromkeys(paths):
                 _run(importer, path)
-    return Code(_register(importer.rules), importer.files, importer.originals)
+    return Code(_register(importer.rules), importer.files, importer.originals, importer.data_files)
 
 
 def _run(importer: Importer, path: Path) -> None:

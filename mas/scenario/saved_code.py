@@ -34,12 +34,6 @@ def code_files(scenario: Scenario) -> dict[str, bytes]:
     return files
 
 
-def save_code(scenario: Scenario, folder: Path) -> None:
-    for name, source in code_files(scenario).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(source)
-
-
 def _rules_in(value: Any, kinds: Register) -> Iterator[type[Rule]]:
     """Of a scenario's parts, and of its sweep's values, which may be names or classes."""
     if isinstance(value, Rule):

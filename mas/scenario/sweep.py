@@ -1,9 +1,11 @@
 """The forms of a sweep's entries."""
 
+from collections.abc import Callable
 from decimal import Decimal, localcontext
+from numbers import Integral
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from mas.errors import BadInput
 from mas.rules.base import Section, plain
@@ -13,12 +15,21 @@ from mas.rules.topologies import Label
 MAX_POINTS = 100_000
 
 
+def _keep_integers(value: Any, as_float: Callable[[Any], float]) -> float:
+    """A float holds 53 bits, and a seed may have 63."""
+    number = as_float(value)
+    return int(value) if isinstance(value, Integral) and abs(number) <= 2**64 else number
+
+
+ExactNumber = Annotated[Number, WrapValidator(_keep_integers)]
+
+
 class Span(Section):
     """Values from one end to the other, both included: by `step`, or `count` of them, evenly or by ratio (`log`)."""
 
-    start: Number = Field(alias="from")
-    to: Number
-    step: Number | None = None
+    start: ExactNumber = Field(alias="from")
+    to: ExactNumber
+    step: ExactNumber | None = None
     count: Annotated[int, Limits(at_least=2, at_most=MAX_POINTS)] | None = None
     log: bool = False
 
@@ -43,10 +54,17 @@ class Span(Section):
 
     def values(self) -> list[float]:
         start, to, steps = _decimal(self.start), _decimal(self.to), self.count - 1 if self.count else int(self._steps())
+        has_integer_end = isinstance(self.start, int) or isinstance(self.to, int)
+        if has_integer_end and not self.log and start == int(start) and to == int(to):
+            stride, remainder = divmod(int(to) - int(start), steps or 1)
+            if not remainder:
+                return [int(start) + index * stride for index in range(steps + 1)]
         with localcontext(prec=30):
             shares = [Decimal(index) / (steps or 1) for index in range(steps + 1)]
             exact = [start * (to / start) ** share if self.log else start + (to - start) * share for share in shares]
         numbers = [float(round(value, 24) if abs(value) < 1e-20 and not self.log else value) for value in exact]
+        if start != to and len(set(numbers)) < len(numbers):
+            raise BadInput(f"has values from {self.start} to {self.to} that are too close to tell apart")
         return list(map(int, numbers)) if all(number.is_integer() for number in numbers) else numbers
 
 
@@ -74,10 +92,11 @@ def _read_axis(entry: Any) -> Any:
 
 
 Axis = Annotated[list[Any] | Span | Cases, BeforeValidator(_read_axis)]
+Position = tuple[Any, dict[str, Any]]
+"""On an axis: its value or name, and the paths that it sets."""
 
 
-def settings(name: str, axis: Axis) -> list[tuple[Any, dict[str, Any]]]:
-    """For each position on an axis: what the results call it, and the paths that it sets."""
+def settings(name: str, axis: Axis) -> list[Position]:
     if isinstance(axis, Cases):
         return list(axis.cases.items())
     return [(value, {name: value}) for value in (axis.values() if isinstance(axis, Span) else axis)]

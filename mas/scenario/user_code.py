@@ -27,8 +27,18 @@ def is_users_file(name: str) -> bool:
     if name.startswith("<"):
         return not name.startswith(("<frozen", "<string>"))
     path = Path(name).resolve()
-    is_installed = {"site-packages", "dist-packages"} & set(path.parts)
-    return path.suffix == ".py" and not is_installed and not any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+    return path.suffix == ".py" and not _is_a_librarys(path)
+
+
+def is_users_data(path: Path) -> bool:
+    """Whether a file that a rule has opened holds data, rather than code or the state of the system."""
+    is_systems = path.parts[1:2] in (("proc",), ("sys",), ("dev",))
+    return path.is_file() and path.suffix != ".py" and not is_systems and not _is_a_librarys(path.resolve())
+
+
+def _is_a_librarys(path: Path) -> bool:
+    is_installed = bool({"site-packages", "dist-packages"} & set(path.parts))
+    return is_installed or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
 
 
 def is_users_module(module: Any) -> bool:
