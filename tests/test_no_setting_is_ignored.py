@@ -74,7 +74,7 @@ def variants(rule, key, place, folder):
     elif isinstance(value, tuple):
         values = [value[::-1]]
     elif isinstance(value, int | float):
-        values = [value + 2, value / 2, value + 0.5, value - 0.5]
+        values = [value + 2, value * 2, value / 2, value + 0.5, value - 0.5]
     else:
         values = [2]
     for other in values:
