@@ -1,6 +1,8 @@
 """A run is not resumed once anything that decides its numbers has changed."""
 
 import shutil
+import sys
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -183,6 +185,17 @@ def test_a_plugins_changed_data_is_refused(project, tmp_path, monkeypatch, name)
         monkeypatch.setenv("MORE", "1")
     with pytest.raises(mas.BadInput, match=f"{name or 'the rule FromData'} has changed"):
         mas.resume(tmp_path / "out")
+
+
+def test_a_plugins_helper_from_elsewhere_counts_too(tmp_path, monkeypatch):
+    text = "import mas, installed\nclass Odd(mas.Shaping, kind='odd'):\n    def reward(self, outcome):\n"
+    (tmp_path / "rules.py").write_text(f"{text}        return installed.bonus()\n")
+    found = []
+    for bonus in (1, 2):
+        monkeypatch.setitem(sys.modules, "installed", module := ModuleType("installed"))
+        exec(f"def bonus():\n    return {bonus}", vars(module))
+        found.append(study_digests(Study(short(plugins=[tmp_path / "rules.py"], agents__learners__shaping="odd"))))
+    assert found[0] != found[1]
 
 
 def test_a_folder_resumes_and_reruns_without_the_project_that_it_came_from(project, tmp_path):

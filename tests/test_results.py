@@ -49,14 +49,14 @@ def test_series_and_traces_do_not_grow_with_the_rounds():
     assert (len(results.series), len(results.traces)) == (200, 3 * 1000)
 
 
-def test_shares_cover_everyone_and_are_the_same_in_every_trial():
+def test_shares_cover_everyone_and_are_placed_anew_in_each_trial():
     learners = triangle().agents["learners"]
     agents = {
         name: learners.model_copy(update={"share": share}) for name, share in zip("abc", (0.3, 0.3, 0.4), strict=True)
     }
     table = local(triangle(topology=nx.cycle_graph(11), agents=agents, record={"trials": 2})).agents
     assert table[table.trial == 0].group.value_counts().to_dict() == {"a": 3, "b": 4, "c": 4}
-    assert table[table.trial == 0].group.tolist() == table[table.trial == 1].group.tolist()
+    assert table[table.trial == 0].group.tolist() != table[table.trial == 1].group.tolist()
 
 
 def test_a_folder_reads_back_whole_and_its_scenario_gives_the_same_numbers(tmp_path):

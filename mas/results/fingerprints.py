@@ -105,13 +105,12 @@ def _class_digest(rule: type[Rule]) -> tuple[str, list[str]]:
     """And the attributes to read from each instance, which may be properties."""
     methods, attributes = compiled_parts(rule)
     own = own_members(rule)
-    # What these give depends on the agent, and they are too small to need anything but constants.
+    # What these two give depends on the agent, so their code stands in for their values.
     sizes = {name: table.shape for name, table in sorted(own.items()) if isinstance(table, Table)}
     states = own.get("state_names") if issubclass(rule, Observation) else None
     traits = [getattr(rule, name, None) for name in _TRAITS]
     parents = [parent.__name__ for parent in rule.__mro__ if issubclass(parent, Rule) and parent.kind]
-    digest = digest_of([methods, sizes, states, traits, parents], with_code=not rule.is_from_plugin)
-    return digest, [*attributes, *own_fields(rule)]
+    return digest_of([methods, sizes, states, traits, parents]), [*attributes, *own_fields(rule)]
 
 
 def _tabulated(game: Game) -> list[Any]:

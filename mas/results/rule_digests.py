@@ -11,6 +11,7 @@ import numpy as np
 from mas.compiler.references import attribute_names, globals_of, is_namespace, members, source_function
 from mas.rules.base import Rule, Section
 from mas.rules.games import GroupGame
+from mas.scenario.data_files import is_watched
 from mas.scenario.user_code import OWN_PACKAGES, names_in
 
 _COMPILED = {
@@ -47,17 +48,16 @@ def own_fields(rule: type[Rule]) -> list[str]:
     return sorted(declared & rule.model_fields.keys())
 
 
-def digest_of(value: Any, with_code: bool = True) -> str:
+def digest_of(value: Any) -> str:
     """A function counts with every constant and helper that it reaches, but without its file, lines and comments.
 
-    Bytecode differs between versions of Python, so it is better left out where a file's digest covers the code.
+    Bytecode differs between versions of Python, so it is left out for a plug-in, whose files have digests of their own.
     """
-    return hashlib.sha256(repr(_Describer(with_code).describe(value, [])).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr(_Describer().describe(value, [])).encode()).hexdigest()[:32]
 
 
 class _Describer:
-    def __init__(self, with_code: bool) -> None:
-        self._with_code = with_code
+    def __init__(self) -> None:
         self._numbers: dict[int, int] = {}
         """Of the functions described so far, which may call each other."""
 
@@ -94,7 +94,7 @@ class _Describer:
         self._numbers[id(function)] = len(self._numbers)
         code, cells = function.__code__, [cell.cell_contents for cell in function.__closure__ or ()]
         parts = sorted(globals_of(function).items()), cells, function.__defaults__, function.__kwdefaults__
-        return self.describe((code if self._with_code else None, parts), sorted(names_in(code)))
+        return self.describe((None if is_watched(function) else code, parts), sorted(names_in(code)))
 
     def _namespace(self, namespace: Any, names: list[str]) -> Any:
         if not isinstance(namespace, ModuleType):

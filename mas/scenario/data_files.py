@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 DataFiles = dict[Path, Path]
@@ -17,6 +17,11 @@ def watch(module: ModuleType, folder: Path, files: DataFiles) -> None:
     """From now on, `files` gains what the module's code reads, by itself or through a library."""
     _install_hook()
     setattr(module, _WATCH, (folder, files))
+
+
+def is_watched(function: FunctionType) -> bool:
+    """Whether it is from a plug-in, or from a module beside one."""
+    return _WATCH in function.__globals__
 
 
 @cache
