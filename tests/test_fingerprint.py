@@ -12,8 +12,9 @@ from tiny import uncompiled  # noqa: F401
 
 import mas
 from mas.engine.plan.study import Study
-from mas.results.fingerprints import study_digests
+from mas.results.fingerprints import check_files, study_digests
 from mas.rules.base import FAMILIES
+from mas.scenario.loading import find
 
 pytestmark = pytest.mark.usefixtures("uncompiled")
 
@@ -206,6 +207,32 @@ def test_a_folder_resumes_and_reruns_without_the_project_that_it_came_from(proje
     mas.simulate(folder / "scenario.yaml", "local", out=tmp_path / "again", report=False)
     shutil.rmtree(folder)
     assert_same(local(mas.load(tmp_path / "again" / "scenario.yaml")), expected)
+
+
+@pytest.mark.parametrize("name", ["../payoff.txt", "../../data/payoff.txt", "summary.csv"])
+def test_so_does_one_whose_data_lie_above_the_plugin_or_have_the_name_of_a_result(tmp_path, name):
+    (home := tmp_path / "project" / "code" / "rules").mkdir(parents=True)
+    (home / name).parent.mkdir(exist_ok=True)
+    (home / name).write_text("2")
+    (home / "rules.py").write_text(PLUGIN.replace("payoff.txt", name).replace("BONUS = ", "# "))
+    scenario = short(plugins=[home / "rules.py"], game="late")
+    expected, folder = local(scenario), interrupted(scenario, tmp_path / "out")
+    shutil.rmtree(tmp_path / "project")
+    assert_same(mas.resume(folder, report=False), expected)
+    assert_same(local(mas.load(folder / "scenario.yaml")), expected)
+
+
+def test_a_hidden_file_that_a_plugin_reads_is_not_copied(tmp_path):
+    (tmp_path / ".secret").write_text("2")
+    (tmp_path / "rules.py").write_text(PLUGIN.replace("payoff.txt", ".secret").replace("BONUS = ", "# "))
+    folder = interrupted(short(plugins=[tmp_path / "rules.py"], game="late"), tmp_path / "out")
+    assert not list(folder.rglob(".secret"))
+
+
+def test_a_later_version_may_change_a_shipped_plugin(tmp_path):
+    check_files({str(find("calvano_pricing.py")): "an earlier digest"}, tmp_path)
+    with pytest.raises(mas.BadInput, match="has changed"):
+        check_files({__file__: "an earlier digest"}, tmp_path)
 
 
 def test_another_run_in_the_place_of_start_from_is_refused_and_is_not_needed(tmp_path):

@@ -24,6 +24,7 @@ from mas.rules.learners import Learner
 from mas.rules.observations import Observation
 from mas.rules.tables import Setting, Table
 from mas.scenario.coherence import rules_of
+from mas.scenario.loading import shipped
 from mas.scenario.messages import located
 
 SAMPLED_GRAPHS = 100
@@ -54,9 +55,11 @@ def file_digests(paths: Iterable[Path], folder: Path) -> Digests:
 
 
 def check_files(digests: Digests, folder: Path) -> None:
-    """An original outside the folder may be gone, since its copy is what runs."""
+    """An original outside the folder may be gone, since its copy is what runs. A shipped one changes with mas."""
+    shipped_folders = {path.parent for path in shipped().values()}
     for name, digest in digests.items():
-        path = folder / name
+        if (path := folder / name).parent in shipped_folders:
+            continue
         if path.is_file() and _digest(path) != digest:
             raise changed(path)
         if not path.is_file() and not Path(name).is_absolute():

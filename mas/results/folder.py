@@ -26,9 +26,9 @@ _OWN_NAMES |= {f"{name}.parquet" for name in _FRAMES} | {f"{name}.npz" for name 
 _guard: ContextVar[Callable[[], None]] = ContextVar("guard", default=lambda: None)
 
 
-def is_reserved(name: str) -> bool:
+def is_reserved(name: Path) -> bool:
     """Whether a run writes a file of its own at this place in the folder."""
-    return Path(name).parts[0] in _OWN_NAMES
+    return name.parts[0] in _OWN_NAMES
 
 
 def resume_command(folder: Path, address: str | None = None) -> str:

@@ -1,5 +1,6 @@
 """Copies of the files that a run reads, so that its folder needs no other."""
 
+import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,6 +18,9 @@ from mas.scenario.points import Point
 from mas.scenario.saved_code import code_files
 from mas.scenario.user_code import is_users_data
 
+LEVELS_ABOVE = 2
+"""A plug-in may reach its data from `__file__` through this many folders above its own."""
+
 
 def save_inputs(folder: Path, scenario: Scenario, points: Iterable[Point]) -> list[Path]:
     """Gives the originals that have to stay as they are. A graph file's hash is in the scenario already."""
@@ -32,16 +36,39 @@ def save_inputs(folder: Path, scenario: Scenario, points: Iterable[Point]) -> li
         _copy(path, folder / place_of_copy(path))
     for earlier, wanted in trials.items():
         _copy_tables(earlier / TABLES, wanted, folder / place_of_copy(earlier) / TABLES)
-    code = code_files(scenario)
-    for name, source in code.items():
-        with atomic(folder / name, parents=True) as file:
+    return [*_save_code(folder, scenario), *filter(Path.is_file, (earlier / TABLES for earlier in trials))]
+
+
+def plugin_folder(scenario: Scenario) -> Path:
+    """Where the plug-ins go: beside scenario.yaml, unless their data files would then lie outside or be in the way."""
+    for name, home in _data_files(scenario).values():
+        if name and (name.parts[0] == ".." or is_reserved(name)):
+            return Path("plugins", *home.parts[1:][-LEVELS_ABOVE:])
+    return Path()
+
+
+def _data_files(scenario: Scenario) -> dict[Path, tuple[Path | None, Path]]:
+    """For each, its path from its plug-in's folder if it is to be copied, and that folder."""
+    files = {}
+    for path, home in list(scenario._code.data_files.items()):
+        if is_users_data(path):
+            name = Path(os.path.relpath(path, home))
+            # Folders get shared, so neither the system's files nor hidden ones, which may hold secrets, go in.
+            is_near = name.parts.count("..") <= min(LEVELS_ABOVE, max(len(home.parts) - 2, 0))
+            is_hidden = any(part.startswith(".") and part != ".." for part in name.parts)
+            files[path] = name if is_near and not is_hidden else None, home
+    return files
+
+
+def _save_code(folder: Path, scenario: Scenario) -> list[Path]:
+    plugins, data = folder / plugin_folder(scenario), _data_files(scenario)
+    for name, source in code_files(scenario).items():
+        with atomic((plugins if name in scenario._code.files else folder) / name, parents=True) as file:
             file.write(source)
-    data = {path: home for path, home in list(scenario._code.data_files.items()) if is_users_data(path)}
-    for path, home in data.items():
-        if path.is_relative_to(home) and not is_reserved(name := str(path.relative_to(home))) and name not in code:
-            _copy(path, folder / name)
-    originals = [*scenario._code.originals, *data, *(earlier / TABLES for earlier in trials)]
-    return list(filter(Path.is_file, originals))
+    for path, (place, _) in data.items():
+        if place:
+            _copy(path, plugins / place)
+    return list(filter(Path.is_file, [*scenario._code.originals, *data]))
 
 
 def _copy(original: Path, copy: Path) -> None:

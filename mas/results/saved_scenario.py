@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mas.results.folder import atomic
+from mas.results.saved_inputs import plugin_folder
 from mas.rules.base import plain
 from mas.rules.files import place_of_copy
 from mas.rules.graph_files import File
@@ -31,7 +32,7 @@ Naming = Callable[[Path], Path]
 
 def save_scenario(folder: Path, scenario: Scenario) -> None:
     """A `start_from` names the folder's own copy, since another run may take the place of the earlier one."""
-    text, graphs = _written(scenario, place_of_copy)
+    text, graphs = _written(scenario, place_of_copy, plugin_folder(scenario))
     for name, graph in graphs.items():
         with atomic(folder / name) as file:
             npz.write(graph, file)
@@ -41,10 +42,10 @@ def save_scenario(folder: Path, scenario: Scenario) -> None:
 
 def scenario_text(scenario: Scenario) -> str:
     """With every default filled in."""
-    return _written(scenario, Path)[0]
+    return _written(scenario, Path, Path())[0]
 
 
-def _written(scenario: Scenario, naming: Naming) -> tuple[str, Graphs]:
+def _written(scenario: Scenario, naming: Naming, plugins: Path) -> tuple[str, Graphs]:
     graphs: Graphs = {}
     topology = _graph_as_file(scenario.topology, graphs) or scenario.topology
     data = to_data(scenario.model_copy(update={"topology": topology, "sweep": {}}))
@@ -56,7 +57,7 @@ def _written(scenario: Scenario, naming: Naming) -> tuple[str, Graphs]:
     with located(scenario._source):
         data = with_folders("", data, naming)
         data["sweep"] = {name: _axis(name, axis, scenario, graphs, naming) for name, axis in scenario.sweep.items()}
-    data["plugins"] = [plugin.name for plugin in scenario.plugins]
+    data["plugins"] = [str(plugins / plugin.name) for plugin in scenario.plugins]
     return dump(without_objects(format_1.MARK | data if format_1.applies_to(scenario) else data)), graphs
 
 

@@ -7,21 +7,19 @@ from mas.scenario.model import Scenario
 MARK = {"format": 1}
 """Heads the scenario.yaml of a later run that was made from such a file."""
 
-_KEYS = {"description", "plugins", "game", "topology", "schedule", "payoffs", "agents", "rounds", "trials", "seed"}
-_KEYS |= {"measure", "record", "evaluate", "placement", "sweep"}
 _GROUP_KEYS = {"learner", "exploration", "shaping", "observation", "first_action", "nodes", "share", "hubs"}
 
 
 def recognised(data: Any) -> tuple[Any, bool]:
     """A file's data without the mark, and whether it is in format 1.
 
-    That format names no version, but it spells out every key that it had. So it is known even away from its folder.
+    That format names no version, but spells out every key that a group had, so it is known away from its folder too.
     """
     if not isinstance(data, dict):
         return data, False
     if MARK.items() <= data.items():
         return {key: value for key, value in data.items() if key not in MARK}, True
-    groups = data["agents"].values() if data.keys() == _KEYS and isinstance(data["agents"], dict) else ()
+    groups = data["agents"].values() if isinstance(data.get("agents"), dict) else ()
     return data, any(isinstance(group, dict) and group.keys() == _GROUP_KEYS for group in groups)
 
 
