@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import networkx as nx
 from helpers import local, triangle
 
 import mas
@@ -31,6 +32,13 @@ def lattice():
 @cache
 def hubs():
     return local(triangle(topology={"kind": "barabasi_albert", "n": 60, "m": 2}, trials=2))
+
+
+@cache
+def members():
+    """Four components, one of them a lone agent."""
+    graph = nx.disjoint_union_all([nx.karate_club_graph(), nx.cycle_graph(9), nx.path_graph(5), nx.empty_graph(1)])
+    return local(triangle(topology=nx.relabel_nodes(graph, "member_{} 🙂".format), trials=1))
 
 
 @cache

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import local, triangle
-from reporting import ALPHA, BONUS, SHAPING, figure_names, four_paths, lattice, single
+from reporting import ALPHA, BONUS, SHAPING, figure_names, four_paths, lattice, members, single
 
 import mas
 from mas.report import pictures
+from mas.report.answer import answer
+from mas.report.changes import differences
+from mas.report.comparison import Comparison
+from mas.results.remarks import duration
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -24,8 +28,8 @@ class Chain(mas.Topology, kind="report_chain"):
 """
 
 
-def rebuild(folder):
-    return subprocess.run([sys.executable, "-m", "mas.report", folder], capture_output=True, text=True)
+def rebuild(*arguments):
+    return subprocess.run([sys.executable, "-m", "mas.report", *arguments], capture_output=True, text=True)
 
 
 def test_the_pictures_follow_from_the_results(tmp_path):
@@ -111,3 +115,40 @@ def test_ipd_traces_finds_a_setting_1_trial_that_fails_and_a_setting_2_trial_tha
         prefer = np.all([axes.lines[0].get_ydata() >= axes.lines[1].get_ydata() for axes in agents], axis=0)
         assert strip.images[0].get_array().any()
         assert prefer[15_000:].mean() == pytest.approx(holds, abs=0.1)
+
+
+def test_a_table_keeps_every_point_and_a_headline_says_how_few_trials_it_has():
+    results = local(triangle(rounds=2, trials=2, sweep={"seed": list(range(201))}, record={"trials": 0}))
+    assert [row[0] for row in answer(results)["table"]["rows"]] == list(map(str, range(201)))
+    survivor = replace(results, summary=results.summary.assign(trials=1, trials_excluded=1, cooperation_low=np.nan))
+    assert answer(survivor)["ends"][0]["trials"] == "only 1 trial kept of 2, so no interval"
+
+
+def test_a_short_run_does_not_take_no_time():
+    assert list(map(duration, (0.0042, 0.03, 0.099, 12.34))) == ["4.2 ms", "30 ms", "0.1 s", "12.3 s"]
+
+
+def test_a_report_names_the_files_that_repeating_it_needs(tmp_path):
+    page = members().write_report(tmp_path).read_text(encoding="utf-8")
+    assert "does not hold: <code>graph-" in page
+
+
+def test_the_command_compares_runs_and_overwrites_none(tmp_path):
+    folders = [tmp_path / "a" / "out", tmp_path / "b" / "out"]
+    for folder, bonus in zip(folders, (1.9, 0.5), strict=True):
+        mas.simulate(triangle(**{BONUS: bonus}), placement="local", out=folder, report=False)
+    assert rebuild(*folders, "--out", tmp_path / "both").returncode == 0
+    page = (tmp_path / "both" / "report.html").read_text(encoding="utf-8")
+    assert "a/out against b/out" in page and f"<td>{BONUS}</td><td>1.9</td><td>0.5</td>" in page
+    assert figure_names(tmp_path / "both") == {"series", "series_payoff", "sweep", "spread"}
+    refused = rebuild(*folders, "--out", folders[0])
+    assert (refused.returncode, (folders[0] / "report.html").exists()) == (2, False)
+
+
+def test_a_comparison_has_each_runs_own_curve_and_puts_a_single_run_within_a_sweep():
+    lines = pictures.draw(Comparison({"few": single(), "many": lattice()}), "series").axes[0].lines
+    for line, run in zip(lines, (single(), lattice()), strict=True):
+        np.testing.assert_array_equal(line.get_ydata(), run.series["cooperation"])
+    swept = local(triangle(rounds=400, trials=30, record={"trials": 3, "every": 1}, sweep={BONUS: [0, 1, 2]}))
+    assert differences([single(), swept]) == [[f"sweep.{BONUS}", "–", "[0, 1, 2]"]]
+    assert Comparison({"one": single(), "all": swept}).summary[BONUS].tolist() == [1.9, 0, 1, 2]

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 from xml.etree import ElementTree
 
 import matplotlib
@@ -6,9 +7,10 @@ import numpy as np
 import pytest
 from helpers import local, triangle
 from matplotlib.figure import Figure
-from reporting import ALPHA, BONUS, GAMMA, LABELS, four_paths, hostile, hubs, lattice, single, soccer
+from reporting import ALPHA, BONUS, GAMMA, LABELS, four_paths, hostile, hubs, lattice, members, single, soccer
 
 import mas
+from mas.report.layout import scene
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -111,7 +113,9 @@ def test_recovery_counts_steps_from_the_change():
 
 def test_labels_are_drawn_as_typed():
     assert {"$5 or $6", "_=1+1", "$why^{$ <i>"} <= set(texts(hostile().plot_series()))
-    assert {f"agent {label}" for label in LABELS} <= set(texts(hostile().plot_traces()))
+    assert {f"agent {label}" for label in LABELS} <= {
+        text.partition(" (")[0] for text in texts(hostile().plot_traces())
+    }
     assert "$x^{$: payoff" in texts(hostile().plot_series(point=0))
 
 
@@ -143,3 +147,28 @@ def test_a_users_own_style_neither_reaches_a_figure_nor_is_changed():
 def test_asking_for_what_is_not_there_says_so(call, message):
     with pytest.raises(mas.BadInput, match=message):
         call()
+
+
+def test_components_lie_apart():
+    order = members().agents["label"].str.extract(r"(\d+)")[0].astype(int).argsort()
+    for first, second in combinations(np.split(scene(members()).positions[order], [34, 43, 48]), 2):
+        direction = second.mean(axis=0) - first.mean(axis=0)
+        assert (first @ direction).max() < (second @ direction).min()
+
+
+def test_an_action_has_one_colour_in_every_picture():
+    keys = (figure.legends[0].legend_handles for figure in (hubs().plot_traces(), hubs().plot_network()))
+    traces, network = ([patch.get_facecolor() for patch in key] for key in keys)
+    np.testing.assert_allclose(traces, network)
+
+
+def test_a_colour_bar_does_not_round_a_discount_to_one():
+    gammas = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.999, 0.9999]
+    bar = local(triangle(rounds=2, sweep={GAMMA: gammas})).plot_series().axes[-1]
+    assert sorted(float(label.get_text()) for label in bar.get_yticklabels()) == gammas
+
+
+def test_trials_that_are_all_0_are_one_thin_bar_at_0():
+    axes = replace(single(), trials=single().trials.assign(cooperation=0.0)).plot_spread().axes[0]
+    counts, edges, _ = axes.patches[0].get_data()
+    assert (counts[0], *edges[:2], edges[-1]) == pytest.approx((30, -0.01, 0.01, 1.01))

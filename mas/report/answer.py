@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from mas.report.comparison import Comparison
 from mas.report.grid import varying
 from mas.report.wording import meaning_of, path_name, point_name, value_name
 from mas.results.metric_kinds import is_share
 from mas.results.remarks import ALL_EXCLUDED, counted, estimate, interval, number, remarks
 from mas.results.results import Results
 
-MOST_ROWS = 200
+MOST_WITH_BARS = 200
 MOST_COLUMNS = 4
 FEW_POINTS = 12
 
@@ -27,24 +28,34 @@ def answer(results: Results) -> dict[str, Any]:
         "ends": [_end(results, point, rank) for point, rank in ends],
         "missing": ALL_EXCLUDED if summary["trials"].max() == 0 else "missing",
         "findings": [text for text in (_strongest(results), _split(results), _left_out(results)) if text],
-        "remarks": remarks(results) + [f"Graph: {note}" for note in results.run.get("notes", ())],
+        "remarks": _remarks(results),
         "table": _metrics_table(results) if len(summary) == 1 else _points_table(results),
     }
 
 
+def _remarks(results: Results) -> list[str]:
+    if isinstance(results, Comparison):
+        own = {name: _remarks(run) for name, run in results.runs.items()}
+        shared = set.intersection(*map(set, own.values()))
+        return list(dict.fromkeys(f"{name}: " * (text not in shared) + text for name in own for text in own[name]))
+    return remarks(results) + [f"Graph: {note}" for note in results.run.get("notes", ())]
+
+
 def _end(results: Results, point: int, rank: str) -> dict[str, str]:
     row = results.summary.iloc[point]
+    kept, excluded = int(row["trials"]), int(row["trials_excluded"])
     mean, margin = number(row[results.headline]), interval(row, results.headline)
-    trials = f"mean of {row['trials']:,.0f} trials, with its 95% interval" if margin else "one trial, so no interval"
+    trials = counted(kept, "trial") + f" kept of {kept + excluded:,}" * (excluded > 0)
+    trials = f"mean of {trials}, with its 95% interval" if margin else f"only {trials}, so no interval"
     ties = int((results.summary[results.headline] == row[results.headline]).sum()) - 1
     where = f"{rank}: {point_name(results, point)}" + f", and {ties:,} more" * (ties > 0)
-    return {"mean": mean, "margin": margin, "where": where if rank else trials}
+    return {"mean": mean, "margin": margin, "where": where if rank else "", "trials": trials}
 
 
 def _strongest(results: Results) -> str | None:
     """The swept path that moves the headline most, with the others averaged out."""
     summary, paths = results.summary.dropna(subset=results.headline), varying(results)
-    if len(paths) < 2 or summary[results.headline].nunique() < 2:
+    if isinstance(results, Comparison) or len(paths) < 2 or summary[results.headline].nunique() < 2:
         return None
     means = {path: summary.groupby(path)[results.headline].mean() for path in paths}
     path = max(paths, key=lambda path: np.ptp(means[path]))
@@ -76,8 +87,8 @@ def _left_out(results: Results) -> str | None:
     return text
 
 
-def _cell(row: Any, metric: str) -> dict[str, Any]:
-    has_bar = is_share(metric) and not np.isnan(row[metric])
+def _cell(row: Any, metric: str, has_bar: bool = True) -> dict[str, Any]:
+    has_bar = has_bar and is_share(metric) and not np.isnan(row[metric])
     return {"text": estimate(row, metric).partition(":")[0], "bar": round(100 * row[metric], 1) if has_bar else None}
 
 
@@ -90,14 +101,14 @@ def _metrics_table(results: Results) -> dict[str, Any]:
 def _points_table(results: Results) -> dict[str, Any]:
     summary, paths, metrics = results.summary, results.swept, results.main_metrics[:MOST_COLUMNS]
     metrics = list(dict.fromkeys([*metrics, *results.companions, *results.by_group]))
-    title = f"All {len(summary):,} points"
-    if len(summary) > MOST_ROWS:
-        ranked = summary.dropna(subset=metrics[0]).sort_values(metrics[0], ascending=False, kind="stable")
-        summary = ranked.iloc[np.r_[: MOST_ROWS // 2, -MOST_ROWS // 2 : 0]] if len(ranked) > MOST_ROWS else ranked
-        title = f"The highest and lowest {len(summary)} of {len(results.summary):,} points; summary.csv has all"
+    has_bars = len(summary) <= MOST_WITH_BARS
     rows = [
-        [*(value_name(row[path]) for path in paths), f"{row['trials']:,}", *(_cell(row, name) for name in metrics)]
+        [
+            *(value_name(row[path]) for path in paths),
+            f"{row['trials']:,}",
+            *(_cell(row, name, has_bars) for name in metrics),
+        ]
         for row in summary.to_dict("records")
     ]
     head = [*(path_name(results, path) for path in paths), "trials", *metrics]
-    return {"head": head, "rows": rows, "is_short": len(rows) <= FEW_POINTS, "title": title}
+    return {"head": head, "rows": rows, "is_short": len(rows) <= FEW_POINTS, "title": f"All {len(rows):,} points"}

@@ -10,6 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
 
+from mas.report.comparison import run_column
 from mas.report.style import COLOURS, MARKERS, Chart, literal, palette, ramp
 from mas.report.wording import chosen, path_name, point_name, value_name
 from mas.results.results import Results
@@ -30,6 +31,7 @@ def is_scale(results: Results, path: str) -> bool:
 def swept_path(results: Results, name: str | None, among: list[str]) -> str:
     """The path called `name`, in full or for short. By default the last of numbers, else the longest."""
     names = {path: path for path in among} | {results.short_names[path]: path for path in among}
+    among = [path for path in among if path != run_column(results)] or among
     scales = [path for path in among if is_scale(results, path)]
     default = scales[-1] if scales else max(reversed(among), key=lambda path: results.summary[path].nunique())
     return names[chosen(name, list(names), default, "swept path")]
@@ -47,6 +49,8 @@ class Grid:
         self.results = results
         colourable = [path for path in paths if is_scale(results, path) or rows[path].nunique() <= len(COLOURS)]
         self.colour = max(reversed(colourable), key=lambda path: rows[path].nunique(), default=None) if lines else None
+        if run_column(results) in colourable and lines:
+            self.colour = run_column(results)
         self._paths = [path for path in paths if path != self.colour]
         groups = list(rows.groupby(self._paths, sort=False).indices.values()) if self._paths else [range(len(rows))]
         self._panels = [rows.iloc[group] for group in evenly(sorted(groups, key=min), MOST_PANELS)]
@@ -84,6 +88,12 @@ class Grid:
         for index, value in enumerate(self.values):
             yield index, rows[rows[self.colour] == value] if self.colour else rows, self._look(index)
 
+    def line_name(self, index: int, otherwise: str) -> str:
+        if self.colour is None:
+            return otherwise
+        value = value_name(self.values[index])
+        return value if isinstance(self.values[index], str) else f"{path_name(self.results, self.colour)} = {value}"
+
     def _look(self, index: int) -> dict[str, Any]:
         return {"color": self._colours[index], "marker": MARKERS[index] if len(self.values) <= len(MARKERS) else ""}
 
@@ -98,7 +108,7 @@ class Grid:
         colours = ScalarMappable(Normalize(-0.5, count - 0.5), ListedColormap(self._colours))
         bar = chart.scale(colours, ax=chart.axes, label=literal(name))
         ticks = range(count - 1, -1, -(1 + count // 10))
-        bar.set_ticks(ticks, labels=[f"{self.values[tick]:.3g}" for tick in ticks])
+        bar.set_ticks(ticks, labels=[value_name(self.values[tick]) for tick in ticks])
 
 
 def cut_through(results: Results, points: Any = slice(None)) -> tuple[Grid, str]:

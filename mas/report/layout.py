@@ -13,6 +13,7 @@ MOST_ON_SPRINGS = 499
 MOST_EDGES = 5000
 MOST_IN_A_DISC = 10_000
 LARGEST_SIDE = 1000
+PLACES_TO_TRY = 4000
 ABSENT = 255
 """In `frames`, the action of an agent without neighbours."""
 
@@ -41,7 +42,9 @@ def scene(results: Results) -> Scene:
     n = actions.shape[1]
     degrees = results.agents["degree"].to_numpy()[:n]
     if n <= MOST_ON_SPRINGS and 0 < len(edges) <= MOST_EDGES:
-        return Scene(actions, np.arange(n), positions(n, edges), edges, radii(degrees))
+        sizes = radii(degrees, edges)
+        explanation = "A larger dot has more neighbours." * bool(np.ptp(sizes))
+        return Scene(actions, np.arange(n), positions(n, edges), edges, sizes, explanation)
     step = -(-n // MOST_IN_A_DISC)
     agents = np.argsort(-degrees, kind="stable")[::step]
     order = "the more neighbours, the nearer the centre" if np.ptp(degrees) else "in order from the centre"
@@ -51,25 +54,66 @@ def scene(results: Results) -> Scene:
 
 
 def positions(n: int, edges: np.ndarray) -> np.ndarray:
+    """Each component of the graph has a place of its own."""
+    count, component_of = _components(n, edges)
     if n <= MOST_ON_A_CIRCLE:
-        angles = np.pi / 2 + np.pi / n * (n % 2 == 0) - 2 * np.pi * np.arange(n) / n
-        return 0.8 * np.column_stack([np.cos(angles), np.sin(angles)])
+        return 0.8 * _circle(n)[np.argsort(np.argsort(component_of, kind="stable"))]
+    sizes, points = np.bincount(component_of), np.zeros((n, 2))
+    reaches = np.sqrt(sizes)
+    for component, centre in enumerate(_packed(reaches) if count > 1 else np.zeros((1, 2))):
+        members = np.flatnonzero(component_of == component)
+        own = np.searchsorted(members, edges[component_of[edges[:, 0]] == component])
+        # The rim stays free for the dots themselves.
+        points[members] = centre + (reaches[component] - 0.8) * _connected(len(members), own)
+    points -= (points.min(axis=0) + points.max(axis=0)) / 2 * (count > 1)
+    return 0.92 * points / np.hypot(*points.T).max()
+
+
+def _components(n: int, edges: np.ndarray) -> tuple[int, np.ndarray]:
+    """How many there are, and each agent's. Importing a library for this would take longer than a small report."""
+    lowest = np.arange(n)
+    while (lowest[edges[:, 0]] != lowest[edges[:, 1]]).any():
+        np.minimum.at(lowest, edges, lowest[edges[:, ::-1]])
+    firsts, component_of = np.unique(lowest, return_inverse=True)
+    return len(firsts), component_of
+
+
+def _circle(n: int) -> np.ndarray:
+    angles = np.pi / 2 + np.pi / n * (n % 2 == 0) - 2 * np.pi * np.arange(n) / n
+    return np.column_stack([np.cos(angles), np.sin(angles)]) * (n > 1)
+
+
+def _connected(n: int, edges: np.ndarray) -> np.ndarray:
+    if n <= 3:
+        return _circle(n)
     import networkx as nx
 
     graph = nx.empty_graph(n)
     graph.add_edges_from(edges.tolist())
-    # Springs alone leave rings and grids twisted, and push separate components far apart.
-    start = nx.kamada_kawai_layout(graph) if n <= 150 and nx.is_connected(graph) else None
+    # Springs alone leave rings and grids twisted.
+    start = nx.kamada_kawai_layout(graph) if n <= 150 else None
     points = np.array(list((start or nx.spring_layout(graph, seed=0)).values()))
     points -= points.mean(axis=0)
     distances = np.hypot(*points.T)
-    return 0.92 * points / np.maximum(distances, np.quantile(distances, 1 if start else 0.9))[:, None]
+    return points / np.maximum(distances, np.quantile(distances, 1 if start else 0.9))[:, None]
 
 
-def radii(degrees: np.ndarray) -> np.ndarray:
+def _packed(reaches: np.ndarray) -> np.ndarray:
+    """Centres for circles of these radii: the largest first, each as near the middle as there is room."""
+    places, centres = 2.5 * np.linalg.norm(reaches) * _disc(PLACES_TO_TRY), np.zeros((len(reaches), 2))
+    room = np.full(len(places), np.inf)
+    for circle in np.argsort(-reaches, kind="stable"):
+        centres[circle] = places[np.argmax(room >= min(reaches[circle], room.max()))]
+        room = np.minimum(room, np.hypot(*(places - centres[circle]).T) - reaches[circle])
+    return centres
+
+
+def radii(degrees: np.ndarray, edges: np.ndarray) -> np.ndarray:
     if len(degrees) <= MOST_ON_A_CIRCLE:
         return np.full(len(degrees), 0.17)
-    return 0.33 / np.sqrt(len(degrees)) * np.clip(np.cbrt(degrees / degrees.mean()), 0.7, 2)
+    # Several components leave gaps between them, and so less room for each dot.
+    size = 0.33 if _components(len(degrees), edges)[0] == 1 else 0.23
+    return size / np.sqrt(len(degrees)) * np.clip(np.cbrt(degrees / degrees.mean()), 0.7, 2)
 
 
 def _disc(count: int) -> np.ndarray:

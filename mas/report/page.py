@@ -5,32 +5,62 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mas.report.answer import answer
+from mas.report.changes import differences, needed_files
+from mas.report.comparison import Comparison
 from mas.report.pictures import draw
 from mas.report.replays import data_url
 from mas.report.style import NothingToDraw
-from mas.report.wording import time_unit
-from mas.results.remarks import counted, duration, graph_size
+from mas.report.wording import letters, time_unit
+from mas.results.remarks import changes, counted, duration, graph_size, is_as_described
 from mas.results.results import Results
+from mas.results.settings import brief
 
 MOST_SCENARIO_CHARACTERS = 100_000
 
 _TEMPLATES = Environment(
     loader=PackageLoader("mas.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 
 
 def report_html(results: Results, figures: list[dict[str, Any]], replays: dict[str, Any], failures: list[str]) -> str:
+    page: dict[str, Any]
+    if isinstance(results, Comparison):
+        names, rows = list(results.runs), differences(list(results.runs.values()))
+        table = {"head": ["setting", *names], "rows": [list(map(brief, row)) for row in rows]}
+        page = {"name": "comparison", "title": " against ".join(names), "described": "", "differences": table}
+        runs = [_about(run) | {"name": name} for name, run in results.runs.items()]
+    else:
+        page, runs = {**_heading(results), "differences": None}, [_about(results)]
     return _TEMPLATES.get_template("report.html").render(
-        run=results.run,
-        size=_size(results),
+        page,
+        runs=runs,
+        letters=letters(results),
         answer=answer(results),
         figures=figures,
         replays=replays,
         failures=failures,
-        scenario=results.scenario[:MOST_SCENARIO_CHARACTERS],
-        is_cut=len(results.scenario) > MOST_SCENARIO_CHARACTERS,
-        provenance=_provenance(results.run),
     )
+
+
+def _heading(results: Results) -> dict[str, str]:
+    """A description of a model that has since been changed is no title for its results."""
+    name, description = results.run["name"], results.run.get("description", "")
+    if is_as_described(results):
+        return {"name": name, "title": description or "Results", "described": ""}
+    return {"name": name, "title": f"{name}, changed", "described": description}
+
+
+def _about(results: Results) -> dict[str, Any]:
+    return {
+        "size": _size(results),
+        "changes": changes(results),
+        "scenario": results.scenario[:MOST_SCENARIO_CHARACTERS],
+        "is_cut": len(results.scenario) > MOST_SCENARIO_CHARACTERS,
+        "file": data_url(results.scenario.encode(), "application/yaml"),
+        "needs": needed_files(results),
+        "provenance": _provenance(results.run),
+    }
 
 
 def notebook_html(results: Results) -> str:
@@ -39,7 +69,8 @@ def notebook_html(results: Results) -> str:
         figure = {"source": data_url(chart.rendered("svg"), "image/svg+xml"), "caption": chart.caption}
     except NothingToDraw:
         figure = None
-    return _TEMPLATES.get_template("notebook.html").render(run=results.run, answer=answer(results), figure=figure)
+    template = _TEMPLATES.get_template("notebook.html")
+    return template.render(_heading(results), about=_about(results), answer=answer(results), figure=figure)
 
 
 def _size(results: Results) -> list[str]:

@@ -13,6 +13,7 @@ from mas.report.charts.series import series
 from mas.report.charts.spread import spread
 from mas.report.charts.sweep import sweep
 from mas.report.charts.traces import traces
+from mas.report.comparison import Comparison
 from mas.report.grid import MOST_LINES, is_scale, varying
 from mas.report.layout import MOST_ON_A_CIRCLE
 from mas.report.points import one_trial
@@ -48,6 +49,8 @@ def _lead(results: Results) -> Chart:
 
 def contents(results: Results) -> list[Entry]:
     """File names, each with the kind of picture and its options. Some will have nothing to draw."""
+    if isinstance(results, Comparison):
+        return _of_comparison(results)
     sizes = sorted(results.summary[path].nunique() for path in varying(results) if is_scale(results, path))
     names = ["sweep", "learning", "recovery", "graphs", "lattices", "series", "spread", "degrees"]
     if len(sizes) > 1 and sizes[-1] > 3:
@@ -58,6 +61,14 @@ def contents(results: Results) -> list[Entry]:
     differing = [name for name in results.companions if _adds_something(results, name)][:MOST_COMPANIONS]
     entries[3:3] = [(f"sweep_{place}", "sweep", {"metric": name}) for place, name in enumerate(differing, 2)]
     return _traces(results) + entries if _asks_for_traces(results) else entries + _traces(results)
+
+
+def _of_comparison(results: Comparison) -> list[Entry]:
+    curves: list[Entry] = [(name, name, {}) for name in ("learning", "recovery", "series")]
+    if results.headline != "payoff" and "payoff" in results.metrics and not is_state_game(results):
+        curves.append(("series_payoff", "series", {"metric": "payoff"}))
+    means: list[Entry] = [("sweep", "sweep", {})]
+    return [*(means + curves if len(varying(results)) > 1 else curves + means), ("spread", "spread", {})]
 
 
 def _asks_for_traces(results: Results) -> bool:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from mas.evaluation.games import LONGEST_GAME
-from mas.report.charts.network import action_colours, caption
+from mas.report.charts.network import ABSENT_NAME, action_colours, caption
 from mas.report.charts.policy import players
 from mas.report.grid import evenly
 from mas.report.layout import ABSENT, Scene
+from mas.report.wording import action_name
 from mas.results.results import Results
 from mas.rules.soccer import Soccer
 
@@ -31,17 +31,19 @@ def network_replay(results: Results, drawn: Scene) -> dict[str, Any]:
     replay = {
         "caption": caption(results, drawn),
         "rounds": rounds[kept].tolist(),
-        "names": names,
+        "names": [action_name(results, name) for name in names],
+        "absent": ABSENT_NAME if (drawn.actions[0] == ABSENT).any() else None,
         "colours": [f"#{bytes(colour).hex()}" for colour in colours[: len(names)]],
         "shares": (counts / counts.sum(axis=1, keepdims=True)).round(4).tolist(),
     }
     if drawn.positions is None or drawn.edges is None or drawn.radii is None:
         return replay | {"images": [_image(drawn.actions[frame], colours[: 2**bits], bits) for frame in kept]}
-    labels = results.agents["label"].iloc[drawn.agents].tolist() if len(drawn.positions) <= 40 else []
+    agents = results.agents[["label", "degree"]].iloc[drawn.agents]
     return replay | {
         "nodes": np.column_stack([drawn.positions, drawn.radii]).round(4).tolist(),
         "edges": drawn.edges.tolist(),
-        "labels": labels,
+        "labels": agents["label"].tolist(),
+        "degrees": agents["degree"].tolist(),
         "actions": base64.b64encode(drawn.actions[kept].tobytes()).decode(),
     }
 
@@ -67,6 +69,9 @@ def soccer_replay(results: Results) -> dict[str, Any]:
 
 
 def _play(game: Soccer, policies: list[np.ndarray], random: np.random.Generator) -> list[dict[str, Any]]:
+    # It brings Numba with it, which no other report needs.
+    from mas.evaluation.games import LONGEST_GAME
+
     def step(state: int, text: str) -> dict[str, Any]:
         return {**game.position(state)._asdict(), "text": text}
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from mas.errors import BadInput, suggestion
 from mas.results.results import Results
+from mas.results.settings import kind
 
 _METRICS = {
     "cooperation": ("cooperation", "the share of actions that were C"),
@@ -25,6 +26,7 @@ _METRICS = {
     "recovery_games": ("games to recover", "the training games needed to win again, once the opponent has changed"),
     "recovered": ("trials that recovered", "the share of trials in which node 0 came to win again"),
 }
+_ACTIONS = {"C": "cooperate", "D": "defect"}
 _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "beta": "β", "delta": "δ"}
 
 
@@ -50,7 +52,28 @@ def title_of(metric: str) -> str:
 
 def meaning_of(results: Results, metric: str) -> str:
     meaning = _words(metric)[1]
+    meaning = meaning.replace("node 0", first_player(results))
     return meaning.replace("player and game", "player and step") if is_state_game(results) else meaning
+
+
+def first_player(results: Results) -> str:
+    """In soccer, node 0 is the C of the pictures."""
+    return "C" if is_state_game(results) and kind(results.settings.at(0), "game") == "soccer" else "node 0"
+
+
+def action_name(results: Results, action: str) -> str:
+    """With C and D spelt out."""
+    word = _ACTIONS.get(action) if "cooperation" in results.metrics else None
+    return f"{action} ({word})" if word else action
+
+
+def letters(results: Results) -> str:
+    """What the letters on the page stand for."""
+    if first_player(results) == "C":
+        return "C is the player that is evaluated, and P is its opponent."
+    if "cooperation" not in results.metrics:
+        return ""
+    return "C stands for cooperate" + ", and D for defect" * ("share_D" in results.metrics) + "."
 
 
 def is_state_game(results: Results) -> bool:
@@ -72,9 +95,17 @@ def path_name(results: Results, path: str) -> str:
     return _SYMBOLS.get(short, short)
 
 
+def _number_name(value: float) -> str:
+    """As it was typed. A computed one is rounded, but never so far that a discount near 1 reads as 1."""
+    if float(typed := f"{value:.10g}") == value:
+        return typed
+    texts = (f"{value:.{digits}g}" for digits in range(4, 18))
+    return next((text for text in texts if abs(float(text) - value) <= 1e-3 * min(abs(value), abs(1 - value))), typed)
+
+
 def value_name(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.6g}"
+        return _number_name(value)
     text = str(value)
     if not text.startswith("{kind: "):
         return text

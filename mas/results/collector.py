@@ -88,7 +88,7 @@ class Collector:
             [series.iloc[:, :1], swept.take(series["point"]).reset_index(drop=True), series.iloc[:, 1:]], axis=1
         )
         frames = {name: _in_order(self._pieces[name]) for name in ("agents", "traces", "state_values", "evaluation")}
-        run = run | study_facts(study) | {"swept": list(swept), "metrics": names}
+        run = study_facts(study) | run | {"swept": list(swept), "metrics": names}
         frames |= {"scenario": scenario_text(study.scenario), "trials": trials, "series": series}
         return Results(
             run=run,

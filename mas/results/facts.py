@@ -1,4 +1,4 @@
-"""What a run knows of its points that its tables do not show: their sizes, and the limits of their payoffs."""
+"""What a run knows that its tables do not show: what was changed, its points' sizes, and their payoffs' limits."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -31,6 +31,7 @@ def study_facts(study: "Study") -> dict[str, Any]:
         "agents": max(columns["agents"]),
         "edges": max(columns["edges"]),
         "notes": study.notes,
+        "changed": list(study.scenario._source.overridden if study.scenario._source else ()),
         "points": {name: values if len(set(values)) > 1 else values[0] for name, values in columns.items()},
     }
 

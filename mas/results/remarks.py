@@ -4,10 +4,14 @@ import math
 from typing import Any
 
 from mas.results.results import Results
+from mas.results.settings import as_text, brief, value_at
+from mas.rules.base import plain
 
 ALL_EXCLUDED = "missing: no trial earned a bonus before the measured rounds"
 FALSE_ALARMS = 0.02
 """The share of a sweep's points that may seem to drift by chance alone."""
+_HOW_IT_IS_RUN = ("trials", "seed", "rounds", "record", "measure", "placement")
+"""Sections that can change while the model stays the one that the description speaks of."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -45,6 +49,24 @@ def graph_size(results: Results) -> list[str]:
     return [size("agent"), size("edge")]
 
 
+def changes(results: Results) -> list[str]:
+    """What `--set` or `mas.load` replaced, each as "path = value"."""
+
+    def value(path: str) -> str:
+        data = results.settings.data
+        found = value_at(data, path)
+        # To pin an entry of named cases is to choose one of them.
+        is_case = found is None and path in results.settings.named_cases
+        return str(results.summary[path][0]) if is_case else brief(as_text(found))
+
+    return [f"{path} = {value(path)}" for path in results.run.get("changed", ())]
+
+
+def is_as_described(results: Results) -> bool:
+    sections = {plain(path.partition(".")[0]) for path in results.run.get("changed", ())}
+    return "description" in sections or sections <= set(_HOW_IT_IS_RUN)
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 0.095 else f"{1000 * seconds:.2g} ms"
 
@@ -54,7 +76,7 @@ def bound_remark(results: Results) -> str | None:
     if bounds.empty:
         return None
     ends = bounds.drop_duplicates("bonus").iloc[[0, -1]].drop_duplicates()
-    values = " down to ".join(f"{bonus:.3g} at α={alpha:g}" for alpha, bonus in ends.itertuples(index=False))
+    values = " down to ".join(f"{bonus:.3g} at α={alpha:.10g}" for alpha, bonus in ends.itertuples(index=False))
     return f"Moriyama's bound for two agents is a bonus of {values}."
 
 

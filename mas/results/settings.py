@@ -13,14 +13,17 @@ from mas.rules.base import plain
 from mas.scenario.model import Measure, Scenario
 from mas.scenario.paths import key_like, with_value
 from mas.scenario.sweep import Axis, Cases, settings
+from mas.scenario.yaml_text import dump
 
 _WINDOW = ("last", "from_round")
+LONGEST_TEXT = 200
 
 
 class Settings:
     def __init__(self, scenario: str, points: int) -> None:
         try:
-            self._base = yaml.load(scenario, yaml.CSafeLoader)
+            self.data = yaml.load(scenario, yaml.CSafeLoader)
+            self._base = dict(self.data)
             sweep = TypeAdapter(dict[str, Axis]).validate_python(self._base.pop("sweep"))
         except (yaml.YAMLError, ValueError, KeyError, AttributeError, TypeError):
             raise BadInput("scenario.yaml has been changed since the run, and no longer reads as a scenario") from None
@@ -74,3 +77,26 @@ def kind(data: dict[str, Any], name: str) -> str:
 
 def parameters(data: dict[str, Any], name: str) -> dict[str, Any]:
     return {key: value for key, value in rule(data, name).items() if plain(key) != "kind"}
+
+
+def value_at(data: Any, path: str) -> Any:
+    """What lies at a dotted path, or None. A key may have dots of its own, as a sweep's have."""
+    if not path:
+        return data
+    if isinstance(data, list):
+        data = {str(index): item for index, item in enumerate(data)}
+    if not isinstance(data, dict):
+        return None
+    name, _, rest = (path, "", "") if key_like(data, path) in data else path.partition(".")
+    return value_at(data.get(key_like(data, name)), rest)
+
+
+def as_text(value: Any) -> str:
+    """On one line, as one would type it."""
+    if isinstance(value, dict) and list(value) == ["kind"]:
+        value = value["kind"]
+    return value if isinstance(value, str) else dump([value], inline=True).strip()[1:-1]
+
+
+def brief(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"

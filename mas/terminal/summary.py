@@ -1,6 +1,6 @@
 """What a finished run prints."""
 
-from mas.results.remarks import ALL_EXCLUDED, duration, estimate, graph_size, number, remarks
+from mas.results.remarks import ALL_EXCLUDED, changes, duration, estimate, graph_size, is_as_described, number, remarks
 from mas.results.results import Results
 from mas.terminal.console import counted, print_rows, say
 
@@ -52,7 +52,10 @@ def _print_sweep(results: Results) -> None:
 
 def print_summary(results: Results) -> None:
     run = results.run
-    say(f"{run['name']}: {run['description']}" if run["description"] else run["name"], "bold")
+    is_described = run["description"] and is_as_described(results)
+    say(f"{run['name']}: {run['description']}" if is_described else run["name"], "bold")
+    if changed := changes(results):
+        say(f"Changed: {'; '.join(changed)}")
     say(f"{' and '.join(graph_size(results))}.".capitalize())
     for note in run["notes"]:
         say(f"Graph: {note}")

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from mas.report.grid import cut_through
+from mas.report.readings import Curve
 from mas.report.style import Chart, NothingToDraw, log_axis, plain_numbers
 from mas.report.wording import chosen, label_of, title_of
 from mas.results.intervals import SHARE, Scale, estimates
@@ -33,18 +34,22 @@ def degrees(results: Results, metric: str | None = None) -> Chart:
     )
     chart = grid.chart(f"{title_of(metric)}, by number of neighbours", caption)
     for axes, points in grid.panels(chart, "neighbours", label_of(metric)):
-        for _, line, look in grid.lines(points):
+        for index, line, look in grid.lines(points):
             for _, own in table[table["point"].isin(line.index)].groupby("point"):
                 look["marker"] = look["marker"] or "o"
                 axes.errorbar(own["degree"], own["mean"], [own["mean"] - own["low"], own["high"] - own["mean"]], **look)
+                name, names = grid.line_name(index, label_of(metric)), [f"{degree:.4g}" for degree in own["degree"]]
+                values = own["mean"], own["low"], own["high"]
+                chart.curves.append(Curve(axes, name, look["color"], own["degree"], names, *values))
         if table["degree"].max() > 30:
             log_axis(axes, table["degree"].min(), table["degree"].max(), grid.columns)
         else:
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.xaxis.set_major_formatter(plain_numbers())
         if is_share(metric):
-            axes.set_ylim(*np.array([-0.02, 1.02]) * np.clip(1.3 * table["mean"].max(), 0.05, 1))
+            axes.set_ylim(*np.array([-0.02, 1.02]) * np.clip(1.1 * table[["mean", "high"]].max(axis=None), 0.05, 1))
     grid.key(chart)
+    chart.place_title = "neighbours"
     return chart
 
 

@@ -48,9 +48,8 @@ def _positions(results: Results, path: str) -> pd.Index:
 def _name_cells(axes: Axes, across: pd.Index, up: pd.Index, columns: int) -> None:
     def names(values: pd.Index, most: int, width: int) -> tuple[Any, list[str]]:
         ticks = range(0, len(values), -(-len(values) // most))
-        texts = (f"{value:.4g}" if isinstance(value, float) else value_name(value) for value in values[ticks])
-        return ticks, [literal(text, width, 2) for text in texts]
+        return ticks, [literal(value_name(value), width, 2) for value in values[ticks]]
 
     most = max(12 // columns, 3)
-    axes.set_xticks(*names(across, most, max(90 // columns // min(most, len(across)), 8)))
+    axes.set_xticks(*names(across, most, max(90 // columns // min(most, len(across)), 12)))
     axes.set_yticks(*names(up, 10, 24))

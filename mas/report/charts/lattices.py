@@ -20,7 +20,7 @@ def lattices(results: Results) -> Chart:
     if len(points) < 2:
         raise NothingToDraw("this needs recorded trials of a sweep on a lattice, in a game with cooperation")
     columns = len(points) if len(points) <= 4 else -(-len(points) // 2)
-    caption = "Each agent's share of C over the measured rounds, in the first recorded trial of each point."
+    caption = "Each agent's share of cooperation over the measured rounds, in the first recorded trial of each point."
     chart = Chart("The lattices", caption, (0.35 + 6 / max(columns, 3)) * -(-len(points) // columns))
     colours = LinearSegmentedColormap.from_list("", action_colours(2)[1::-1] / 255)
     panels = chart.panels(len(points), columns)
@@ -30,5 +30,5 @@ def lattices(results: Results) -> Chart:
         image = axes.imshow(squares[:LARGEST_SIDE, :LARGEST_SIDE], cmap=colours, vmin=0, vmax=1)
         axes.set_title(literal(point_name(results, point, paths), 84 // columns, 2), loc="center")
         bare(axes)
-    chart.scale(image, ax=panels, label="share of C", shrink=0.85)
+    chart.scale(image, ax=panels, label="cooperation", shrink=0.85)
     return chart

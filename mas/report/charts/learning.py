@@ -7,13 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from mas.report.grid import cut_through, varying
+from mas.report.readings import Curve
 from mas.report.style import COLOURS, MARKERS, Chart, NothingToDraw, plain_numbers
-from mas.report.wording import chosen, label_of
+from mas.report.wording import chosen, first_player, label_of
 from mas.results.intervals import SHARE, estimates
 from mas.results.results import Results
 from mas.results.settings import rule
 
-CAPTION = "Node 0's evaluation games, with learning frozen. Means over trials; the bands are 95% intervals."
+CAPTION = "The evaluation games of {}, with learning frozen. Means over trials; the bands are 95% intervals."
 
 
 def learning(results: Results, metric: str | None = None) -> Chart:
@@ -45,28 +46,36 @@ def _curves(results: Results, table: pd.DataFrame, metric: str | None, heading: 
         raise NothingToDraw("this needs at least two evaluations")
     names = [name for name in table if name in results.metrics]
     first = chosen(metric, names, results.headline if results.headline in names else names[0])
+    caption = CAPTION.format(first_player(results))
     if not varying(results):
-        chart, names = Chart(heading, CAPTION, 3.1), [metric] if metric else ["eval_win", "eval_loss", "eval_draw"]
+        chart, names = Chart(heading, caption, 3.1), [metric] if metric else ["eval_win", "eval_loss", "eval_draw"]
         axes, looks = chart.subplots(), zip(names, (COLOURS[0], COLOURS[1], COLOURS[7]), MARKERS, strict=False)
-        lines = [_curve(axes, table, name, color=colour, marker=marker) for name, colour, marker in looks]
+        lines = [
+            _curve(chart, axes, table, name, label_of(name), color=colour, marker=marker)
+            for name, colour, marker in looks
+        ]
         axes.set(xlabel=x_label, ylabel="share of games")
         _steps_axis(axes, table["round"], 1)
+        chart.place_title = x_label
         chart.key(lines, list(map(label_of, names)))
         return chart
     grid, where = cut_through(results, table["point"].unique())
-    chart = grid.chart(heading, CAPTION + where)
+    chart = grid.chart(heading, caption + where)
+    chart.place_title = x_label
     for axes, points in grid.panels(chart, x_label, label_of(first)):
-        for _, line, look in grid.lines(points):
+        for index, line, look in grid.lines(points):
             for _, own in table[table["point"].isin(line.index)].groupby("point"):
-                _curve(axes, own, first, **look)
+                _curve(chart, axes, own, first, grid.line_name(index, label_of(first)), **look)
         _steps_axis(axes, table["round"], grid.columns)
     grid.key(chart)
     return chart
 
 
-def _curve(axes: Axes, table: pd.DataFrame, metric: str, **look: Any) -> Any:
+def _curve(chart: Chart, axes: Axes, table: pd.DataFrame, metric: str, name: str, **look: Any) -> Any:
     curve = estimates(table[metric], table["round"], SHARE)
     axes.fill_between(curve.index, curve["low"], curve["high"], color=look["color"], alpha=0.18, linewidth=0)
+    steps, values = [f"{step:,.0f}" for step in curve.index], (curve["mean"], curve["low"], curve["high"])
+    chart.curves.append(Curve(axes, name, look["color"], curve.index, steps, *values))
     return axes.plot(curve.index, curve["mean"], **look)[0]
 
 

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
-from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from mas.report.grid import evenly
 from mas.report.layout import ABSENT, MOST_ON_A_CIRCLE, Scene, positions, radii, scene
-from mas.report.style import COLOURS, INK, Chart, NothingToDraw, bare, literal, palette
-from mas.report.wording import point_name, trial_name
+from mas.report.style import COLOURS, INK, Chart, NothingToDraw, action_palette, bare, literal
+from mas.report.wording import action_name, point_name, trial_name
 from mas.results.results import Results
 from mas.results.settings import kind, rule
 from mas.rules.base import FAMILIES
@@ -21,15 +20,13 @@ STILLS = 4
 MOST_GRAPHS = 10
 MOST_AGENTS = 150
 EDGE_COLOUR = "#9AA5B1"
-_ACTION_COLOURS = (COLOURS[0], COLOURS[4], COLOURS[2], COLOURS[3])
-"""The first two also differ in lightness, which is all that is left of a fine pattern."""
+ABSENT_NAME = "no neighbours, so no action"
 
 
 def action_colours(count: int) -> np.ndarray:
     """RGB bytes for each value that a frame can hold."""
     colours = np.full((ABSENT + 1, 3), 210, np.uint8)
-    chosen = _ACTION_COLOURS[:count] if count <= len(_ACTION_COLOURS) else palette(count)
-    colours[:count] = np.rint(255 * to_rgba_array(chosen)[:, :3])
+    colours[:count] = np.rint(255 * action_palette(count))
     return colours
 
 
@@ -45,8 +42,9 @@ def network(results: Results, drawn: Scene | None = None) -> Chart:
         else:
             _graph(axes, drawn.positions, drawn.edges, drawn.radii, colours[drawn.actions[frame]] / 255)
         axes.set_title(f"round {rounds[frame]:,}", loc="center")
-    keyed = evenly(range(len(names)), len(COLOURS))
-    chart.key([Patch(color=colours[action] / 255) for action in keyed], [names[action] for action in keyed])
+    keyed = {action: action_name(results, names[action]) for action in evenly(range(len(names)), len(COLOURS))}
+    keyed |= {ABSENT: ABSENT_NAME} if (drawn.actions[0] == ABSENT).any() else {}
+    chart.key([Patch(color=colours[action] / 255) for action in keyed], list(keyed.values()))
     return chart
 
 
@@ -79,7 +77,7 @@ def graphs(results: Results) -> Chart:
     columns = min(len(built), 5)
     chart = Chart("The graphs", "Each edge is one game in every round.", 1.75 * -(-len(built) // columns))
     for axes, point, graph in zip(chart.panels(len(built), columns), points, built, strict=True):
-        _graph(axes, positions(graph.n, graph.edges), graph.edges, radii(graph.degrees), INK)
+        _graph(axes, positions(graph.n, graph.edges), graph.edges, radii(graph.degrees, graph.edges), INK)
         axes.set_title(literal(point_name(results, point, paths), 90 // columns, 2), loc="center")
     return chart
 

@@ -1,14 +1,17 @@
 """Metrics over time."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 
 from mas.report.grid import cut_through, varying
 from mas.report.points import checked_point
-from mas.report.style import FAINT, MUTED, Chart, NothingToDraw, error_bars, literal, palette, time_axis
+from mas.report.readings import Curve
+from mas.report.style import COLOURS, FAINT, MUTED, Chart, NothingToDraw, action_palette, error_bars, literal, time_axis
 from mas.report.wording import chosen, label_of, point_name, time_unit, title_of
 from mas.results.metric_kinds import is_share
 from mas.results.remarks import counted
@@ -25,9 +28,12 @@ def series(results: Results, metric: str | None = None, point: int | None = None
     if results.series["round"].max() < 2:
         raise NothingToDraw("one round makes no series")
     if point is None and varying(results):
-        return _across_points(results, first)
-    point = checked_point(results, point or 0)
-    return _one_point(results, point, [[metric]] if metric else _families(results, point))
+        chart = _across_points(results, first)
+    else:
+        point = checked_point(results, point or 0)
+        chart = _one_point(results, point, [[metric]] if metric else _families(results, point))
+    chart.place_title = time_unit(results)
+    return chart
 
 
 def _families(results: Results, point: int) -> list[list[str]]:
@@ -52,6 +58,20 @@ def _middles(rows: pd.DataFrame) -> np.ndarray:
     return ends - (np.diff(ends, prepend=0) - 1) / 2
 
 
+def _bin_names(rows: pd.DataFrame) -> list[str]:
+    ends = rows["round"].tolist()
+    return [f"{start + 1:,} to " * (end > start + 1) + f"{end:,}" for start, end in pairwise([0, *ends])]
+
+
+def _colours(results: Results, names: list[str]) -> list[Any]:
+    """The share of an action has that action's colour, and the other lines take the colours that are left."""
+    actions = [name for name in results.metrics if name.startswith("share_")]
+    own = dict(zip(actions, map(to_hex, action_palette(len(actions))), strict=True))
+    taken = {own[name] for name in names if name in own}
+    free = (colour for colour in map(to_hex, COLOURS) if colour not in taken)
+    return [own.get(name) or next(free) for name in names]
+
+
 def _shade_measured(axes: Axes, first: int, last: int) -> str:
     if first == 1:
         return ""
@@ -68,13 +88,14 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
     panels = chart.panels(len(families), 1, sharex=True, height_ratios=heights)
     for axes, names in zip(panels, families, strict=True):
         shading, lines = _shade_measured(axes, first, last), []
-        for index, (name, colour) in enumerate(zip(names, palette(len(names)), strict=True)):
+        for index, (name, colour) in enumerate(zip(names, _colours(results, names), strict=True)):
             look: dict[str, Any] = {
                 "linewidth": 1.1 if index else 1.8,
                 "linestyle": DASHES[index],
                 "zorder": 2 if index else 3,
             }
             lines += axes.plot(_middles(rows), rows[name], color=colour, **look)
+            chart.curves.append(Curve(axes, label_of(name), colour, _middles(rows), _bin_names(rows), rows[name]))
         if kept > 1:
             mean, margin = summary[names[0]], error_bars(summary, names[0])
             axes.errorbar((first + last) / 2, mean, margin, color=MUTED, fmt="o", capsize=3, mfc="w", zorder=4)
@@ -84,7 +105,7 @@ def _one_point(results: Results, point: int, families: list[list[str]]) -> Chart
             axes.set_ylim(-0.02, 1.02)
         if len(names) > 1:
             labels = [literal(label_of(name), 26, 2) for name in names]
-            axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+            chart.panel_key(axes, lines, labels, loc="upper left", bbox_to_anchor=(1.02, 1))
     time_axis(panels[-1], last)
     panels[-1].set_xlabel(time_unit(results))
     panels[0].set_title(literal(point_name(results, point), 80))
@@ -100,10 +121,12 @@ def _across_points(results: Results, metric: str) -> Chart:
     grid, where = cut_through(results)
     chart, shading, longest = grid.chart(f"{title_of(metric)}, over time", ""), "", results.series["round"].max()
     for axes, points in grid.panels(chart, time_unit(results), label_of(metric)):
-        for _, line, look in grid.lines(points):
+        for index, line, look in grid.lines(points):
             for point in line.index:
                 rows = _rows(results, point)
                 axes.plot(_middles(rows), rows[metric], **look, markevery=0.12, linewidth=1.2)
+                name = grid.line_name(index, label_of(metric))
+                chart.curves.append(Curve(axes, name, look["color"], _middles(rows), _bin_names(rows), rows[metric]))
         if len(windows := {results.settings.windows[point] for point in points.index}) == 1:
             shading = _shade_measured(axes, *windows.pop())
         time_axis(axes, longest, max(6 // grid.columns, 2))

@@ -17,6 +17,7 @@ from mas.results.results import Results
 BINS = 50
 MOST_ROWS = 16
 MOST_COLUMNS = 200
+ROUNDING = 1e-12
 LEFT_OUT = "#B8C1CC"
 
 
@@ -27,22 +28,32 @@ def spread(results: Results, metric: str | None = None, point: int | None = None
         trials = trials[trials["point"] == checked_point(results, point)]
     if not trials["point"].duplicated().any():
         raise NothingToDraw("a spread needs at least two trials")
-    values, points = trials[metric], trials["point"].unique()
-    # A narrow spread would be a single bar on the whole range of a share.
-    is_wide_share = is_share(metric) and values.max() - values.min() > 0.25
-    bins = BINS if is_wide_share else int(np.clip(2 * np.sqrt(len(values)), 8, BINS))
-    edges = np.histogram_bin_edges(values, bins, (0, 1) if is_wide_share else None)
+    points, edges = trials["point"].unique(), _edges(trials[metric], is_share(metric))
     draw = _histogram if len(points) == 1 else _ridges if len(points) <= MOST_ROWS else _columns
     chart = draw(results, trials, metric, edges)
     chart.heading = "The spread over trials"
     return chart
 
 
+def _edges(values: pd.Series, is_share: bool) -> np.ndarray:
+    low, high = values.min(), values.max()
+    if high - low <= ROUNDING * max(abs(low), abs(high)):
+        # Trials that agree get one thin bar, centred on their value.
+        width = (1 if is_share else abs(low) or 1) / BINS
+        edges = low + width * (np.arange(-BINS, BINS + 2) - 0.5)
+        return edges[(-width < edges) & (edges < 1 + width)] if is_share else edges
+    # A narrow spread would be a single bar on the whole range of a share.
+    if is_share and high - low > 0.25:
+        return np.linspace(0, 1, BINS + 1)
+    return np.linspace(low, high, int(np.clip(2 * np.sqrt(len(values)), 8, BINS)) + 1)
+
+
 def _histogram(results: Results, trials: pd.DataFrame, metric: str, edges: np.ndarray) -> Chart:
     point = trials["point"].iloc[0]
     low, middle, high = map(number, trials[metric].quantile([0, 0.5, 1]))
     row = results.summary.iloc[point]
-    chart = Chart("", f"The {len(trials):,} trials run from {low} to {high}, and their median is {middle}.", 2.3)
+    extent = f"are all {low}" if low == high else f"run from {low} to {high}, and their median is {middle}"
+    chart = Chart("", f"The {len(trials):,} trials {extent}.", 2.3)
     axes = chart.subplots()
     key: dict[str, Any] = {}
     for rows, colour, name in ((trials, LEFT_OUT, "left out"), (trials[trials["included"]], COLOURS[0], "trials")):
@@ -55,7 +66,7 @@ def _histogram(results: Results, trials: pd.DataFrame, metric: str, edges: np.nd
     axes.set(xlabel=literal(label_of(metric)), ylabel="trials", title=literal(point_name(results, point), 80))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.yaxis.set_major_formatter(plain_numbers())
-    axes.legend(key.values(), key, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
+    chart.panel_key(axes, list(key.values()), list(key), loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
     return chart
 
 
@@ -90,9 +101,9 @@ def _columns(results: Results, trials: pd.DataFrame, metric: str, edges: np.ndar
     look: dict[str, Any] = {"origin": "lower", "aspect": "auto", "cmap": "Blues", "norm": PowerNorm(0.5, 0, 1)}
     shares = np.where(counts, counts / np.maximum(counts.sum(axis=0), 1), np.nan)
     image = axes.imshow(shares, extent=extent, interpolation="nearest", **look)
-    axes.plot(np.arange(len(means)) + 0.5, means, color=COLOURS[1], label="mean")
+    line = axes.plot(np.arange(len(means)) + 0.5, means, color=COLOURS[1])
     axes.set(xlabel="points of the sweep, in order of their mean", ylabel=literal(label_of(metric), 36, 2))
     axes.grid(False)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+    chart.panel_key(axes, line, ["mean"], loc="lower right", bbox_to_anchor=(1, 1))
     chart.scale(image, label="share of trials", format=PercentFormatter(1, 0))
     return chart

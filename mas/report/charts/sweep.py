@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mas.report.grid import Grid, evenly, is_scale, swept_path, varying
+from mas.report.readings import Curve
 from mas.report.style import MUTED, Chart, NothingToDraw, error_bars, literal, log_axis, plain_numbers
 from mas.report.wording import chosen, label_of, path_name, title_of, value_name
 from mas.results.metric_kinds import is_share
@@ -21,6 +22,7 @@ def sweep(results: Results, metric: str | None = None, x: str | None = None) -> 
     grid = Grid(results, results.summary, [path for path in paths if path != x])
     chart = (_lines if is_scale(results, x) else _dots)(results, grid, metric, x)
     chart.heading = f"{title_of(metric)}, by {path_name(results, x)}"
+    chart.place_title = path_name(results, x)
     return chart
 
 
@@ -35,12 +37,17 @@ def _lines(results: Results, grid: Grid, metric: str, x: str) -> Chart:
     bounds = results.bounds["bonus"] if x.endswith("shaping.bonus") else pd.Series()
     has_bound = bounds.nunique() == 1 and values[0] < bounds.max() < values[-1]
     for axes, rows in grid.panels(chart, path_name(results, x), label_of(metric)):
-        for _, line, look in grid.lines(rows.sort_values(x)):
+        for index, line, look in grid.lines(rows.sort_values(x)):
             mean, many = line[metric], len(line) > 1000
             band = line[x], line[f"{metric}_low"], line[f"{metric}_high"]
             axes.fill_between(*band, color=look["color"], alpha=0.18, linewidth=0, rasterized=many)
             look["marker"] *= len(line) <= MOST_MARKERS
+            if len(line) == 1:
+                look["marker"] = look["marker"] or "o"
+                axes.errorbar(line[x], mean, error_bars(line, metric), **look)
             axes.plot(line[x], mean, **look, rasterized=many)
+            name, names = grid.line_name(index, label_of(metric)), list(map(value_name, line[x]))
+            chart.curves.append(Curve(axes, name, look["color"], line[x], names, mean, *band[1:]))
         if has_bound and bounds[rows.index].notna().any():
             _mark_bound(axes, bounds.max())
         if is_share(metric):
@@ -76,6 +83,9 @@ def _dots(results: Results, grid: Grid, metric: str, x: str) -> Chart:
             places = names.get_indexer(line[x]) + 0.6 * ((index + 0.5) / lines - 0.5)
             look |= {"marker": look["marker"] or "o", "markersize": 5, "linestyle": ""}
             axes.errorbar(line[metric], places, xerr=error_bars(line, metric), **look)
+            name, texts = grid.line_name(index, label_of(metric)), list(map(value_name, line[x]))
+            mean, low, high = (line[metric + part] for part in ("", "_low", "_high"))
+            chart.curves.append(Curve(axes, name, look["color"], places, texts, mean, low, high, is_upright=True))
         ticks = evenly(range(len(names)), MOST_NAMES)
         axes.set_yticks(ticks, [literal(value_name(names[tick]), 28, 2) for tick in ticks])
         axes.set_ylim(len(names) - 0.5, -0.5)

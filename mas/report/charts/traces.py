@@ -10,8 +10,9 @@ from matplotlib.patches import Patch
 
 from mas.report.grid import evenly
 from mas.report.points import one_trial, rows_of
-from mas.report.style import COLOURS, MUTED, Chart, NothingToDraw, literal, plain_numbers, time_axis
-from mas.report.wording import trial_name
+from mas.report.readings import MOST_POINTS, Curve
+from mas.report.style import ACTION_COLOURS, Chart, NothingToDraw, literal, plain_numbers, time_axis
+from mas.report.wording import action_name, trial_name
 from mas.results.remarks import number
 from mas.results.results import Results
 
@@ -33,18 +34,22 @@ def traces(results: Results, point: int | None = None, trial: int | None = None,
     heights = [1.0 if agent in valued or len(actions) > MOST_VALUES else 0.6 for agent in traced]
     heights = [0.2] * has_strip + heights
     name = trial_name(results, shown["point"], shown["trial"])
-    chart = Chart(f"Inside {name}", _caption(results, shown, rows, has_strip), 0.9 + sum(heights))
+    chart = Chart(f"Inside {name}", _caption(results, shown, rows, has_strip), 0.9 + sum(heights) + 0.15 * len(traced))
     panels = chart.panels(len(heights), 1, sharex=True, height_ratios=heights)
     if has_strip:
         _all_cooperated(panels[0], rows)
     panel_of, has_groups = dict(zip(traced, panels[has_strip:], strict=True)), agents["group"].nunique() > 1
     for agent, axes in panel_of.items():
-        (_values if agent in valued else _actions)(axes, traced[agent], actions)
-        axes.set_ylabel(literal(f"agent {agents['label'].iloc[agent]}", 14) + "\nQ-value" * (agent in valued))
-        if has_groups:
-            axes.set_title(literal(agents["group"].iloc[agent]), loc="right", color=MUTED, fontsize=7.5, pad=2)
+        if agent in valued:
+            _values(chart, axes, traced[agent], actions)
+        else:
+            _actions(axes, traced[agent], actions)
+        group = f" ({agents['group'].iloc[agent]})" * has_groups
+        axes.set_title(literal(f"agent {agents['label'].iloc[agent]}{group}", 90), pad=2)
+        axes.set_ylabel("Q-value" if agent in valued else "action")
     if valued:
-        chart.key([Patch(color=colour) for colour in COLOURS[: len(actions)]], [f"Q({name})" for name in actions])
+        names = [f"value of {action_name(results, action)}" for action in actions]
+        chart.key([Patch(color=colour) for colour in ACTION_COLOURS[: len(actions)]], names)
     # Values grow with the number of games, so only agents of one degree are on one scale.
     if agents["degree"].iloc[valued].nunique() == 1:
         limits = [panel_of[agent].get_ylim() for agent in valued]
@@ -52,6 +57,7 @@ def traces(results: Results, point: int | None = None, trial: int | None = None,
             panel_of[agent].set_ylim(np.min(limits), np.max(limits))
     time_axis(panels[-1], rows["round"].max())
     panels[-1].set_xlabel("round")
+    chart.place_title = "round"
     return chart
 
 
@@ -71,8 +77,11 @@ def _caption(results: Results, trial: pd.Series, rows: pd.DataFrame, has_strip: 
     )
 
 
-def _values(axes: Axes, own: pd.DataFrame, actions: list[str]) -> None:
-    for action, colour in zip(actions, COLOURS, strict=False):
+def _values(chart: Chart, axes: Axes, own: pd.DataFrame, actions: list[str]) -> None:
+    read = own.iloc[evenly(range(len(own)), MOST_POINTS)]
+    rounds = [f"{round_:,}" for round_ in read["round"]]
+    for action, colour in zip(actions, ACTION_COLOURS, strict=False):
+        chart.curves.append(Curve(axes, f"Q({action})", colour, read["round"], rounds, read[f"q_{action}"]))
         axes.plot(own["round"], own[f"q_{action}"], color=colour, linewidth=0.9, rasterized=len(own) > 2000)
     axes.locator_params("y", nbins=3)
     axes.yaxis.set_major_formatter(plain_numbers())
@@ -82,7 +91,11 @@ def _actions(axes: Axes, own: pd.DataFrame, actions: list[str]) -> None:
     played, are_few = pd.Index(actions).get_indexer(own["action"]), len(actions) <= MOST_VALUES
     for action in np.unique(played):
         rounds = own["round"][played == action]
-        look: dict[str, Any] = {"color": COLOURS[action * are_few], "markersize": 7 if are_few else 3, "mew": 0.5}
+        look: dict[str, Any] = {
+            "color": ACTION_COLOURS[action * are_few],
+            "markersize": 7 if are_few else 3,
+            "mew": 0.5,
+        }
         axes.plot(rounds, np.full(len(rounds), action), "|", rasterized=True, **look)
     ticks = evenly(range(len(actions)), 4)
     axes.set_yticks(ticks, [literal(actions[tick], 12) for tick in ticks])

@@ -1,15 +1,10 @@
-"use strict";
-
-function readReplay(name) {
-  const figure = document.getElementById(name);
-  return [figure, JSON.parse(figure.querySelector("script").textContent)];
-}
+// What the replays share: a canvas, and the controls below it.
 
 // A drawing context in CSS pixels, sharp on any screen.
 function surface(figure, width, height) {
   const canvas = figure.querySelector("canvas"), scale = Math.max(2, devicePixelRatio);
   Object.assign(canvas, { width: width * scale, height: height * scale });
-  canvas.style.width = `${width}px`;
+  canvas.parentElement.style.width = `${width}px`;
   const context = canvas.getContext("2d");
   context.scale(scale, scale);
   return Object.assign(context, { textAlign: "center", textBaseline: "middle" });
@@ -23,12 +18,13 @@ function disc(context, x, y, radius, colour) {
 }
 
 // `show(frame)` draws a frame and returns its label; `pause(frame)` is how long it stays, in milliseconds.
+// Returns a function that draws the present frame again.
 function player(figure, frames, first, show, pause) {
-  const slider = figure.querySelector("input"), button = figure.querySelector("button");
+  const slider = figure.querySelector("input"), button = figure.querySelector(".play");
   let timer = null;
   const go = (frame) => {
     slider.value = frame;
-    figure.querySelector("output").textContent = show(frame);
+    slider.ariaValueText = figure.querySelector("output").textContent = show(frame);
   };
   const stop = () => {
     clearTimeout(timer);
@@ -41,8 +37,13 @@ function player(figure, frames, first, show, pause) {
     if (frame + 1 < frames) timer = setTimeout(playFrom, pause(frame), frame + 1);
     else stop();
   };
+  const redraw = () => go(slider.valueAsNumber);
   slider.max = frames - 1;
-  slider.addEventListener("input", () => { stop(); go(slider.valueAsNumber); });
+  slider.addEventListener("input", () => { stop(); redraw(); });
   button.addEventListener("click", () => (timer === null ? playFrom((slider.valueAsNumber + 1) % frames) : stop()));
+  // After Back, a browser may put the slider where it was without telling.
+  addEventListener("pageshow", () => setTimeout(redraw));
+  addEventListener("resize", redraw);
   go(first);
+  return redraw;
 }

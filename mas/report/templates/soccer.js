@@ -1,5 +1,5 @@
 (() => {
-  const [figure, data] = readReplay("soccer");
+  const figure = document.getElementById("soccer"), data = dataOf(figure);
   const cell = Math.floor(440 / Math.max(data.width, data.height)), post = 12;
   const width = cell * data.width, height = cell * data.height, context = surface(figure, width + 2 * post, height);
   const colours = ["#0072b2", "#d55e00"];
