@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import io
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -12,8 +13,8 @@ from hypothesis import strategies as st
 
 from mas.rules.graph_files import File
 from topologies import Graph, GraphError
-from topologies.readers import edge_list
 from topologies.readers.source import Options, Source
+from topologies.readers.tables import layout
 
 NUMBERS = [("1", "2"), ("2", "10"), ("10", "1"), ("10", "4")]
 NAMES = [("Ann Lee", "Bo"), ("Bo", "Чехов"), ("Чехов", "Ann Lee"), ("Чехов", "李白")]
@@ -73,6 +74,9 @@ def test_an_edge_list_gives_the_same_graph_however_it_was_saved(read, pairs, top
         rows(NUMBERS, "{} -> {}\n"),
         "1 2\n2 10 0.5\n10 1\n10 4",
         "1 2 0.5\n2 10\n10 1\n10 4",
+        "1\t2\n2\t10\n10 1\n10\t4",
+        '"from" "to"\n"1" 1 2\n"2" 2 10\n"3" 10 1\n"4" 10 4\n',
+        rows(NUMBERS, "{} {}.0\n"),
     ],
 )
 def test_spaces_separate_numbers(read, text):
@@ -98,7 +102,7 @@ def test_spellings_that_look_the_same_are_one_node(read):
 def test_what_a_csv_writer_wrote_is_read_back(pairs):
     text = io.StringIO()
     csv.writer(text).writerows([("source", "target"), *pairs])
-    graph = edge_list.read(Source("g.csv", text.getvalue().encode(), Options()))
+    graph = layout.read(Source("g.csv", text.getvalue().encode(), Options()))
     assert graph.digest == Graph.from_labels(pairs).digest
 
 
@@ -127,7 +131,6 @@ def test_the_sides_of_a_bipartite_network_stay_apart(read):
         ("#vote,tax\ntax,law\nlaw,#vote\n", "comments", False, 3),
         ("id,wer,wen\n1,Ann,Bo\n2,Bo,Cy\n3,Cy,Ann\n", "columns", ["wer", "wen"], 3),
         ("id,wer,wen\n1,Ann,Bo\n2,Bo,Cy\n3,Cy,Ann\n", "columns", [2, 3], 3),
-        ('"from" "to"\n"1" 5 6\n"2" 6 7\n"3" 7 5\n', "separator or columns", [2, 3], 3),
         ("3\n1 2\n2 3\n", "skip", 1, 2),
         ("Zoë,Bo\nBo,Cy\n".encode("cp1252"), "encoding", "cp1252", 2),
         ("Zoë,Bo\nBo,Cy\n".encode("utf-16"), "encoding", "utf-16", 2),
@@ -137,7 +140,7 @@ def test_the_sides_of_a_bipartite_network_stay_apart(read):
 def test_an_ambiguous_file_names_the_key_that_settles_it(read, text, key, value, edges):
     with pytest.raises(GraphError, match=f"set {key}"):
         read(text)
-    assert len(read(text, **{key.split()[-1]: value}).edges) == edges
+    assert len(read(text, **{key: value}).edges) == edges
 
 
 MATRIX = "%%MatrixMarket matrix coordinate real symmetric\n% remark\n4 4 3\n2 1 1\n3 2 2.5\n3 1 0\n"
@@ -163,7 +166,7 @@ SAVINGS = {
 def test_every_format_gives_a_path_of_three_and_an_isolated_node(read, text, suffix):
     first, middle, last, alone = "1234" if text is MATRIX else ("Ann Lee", "O'Neil", "007", "NA")
     graph = read(SAVINGS[suffix](text), f"graph{suffix}")
-    assert graph.digest == Graph.from_labels([(first, middle), (middle, last)], [alone]).digest
+    assert replace(graph, attributes={}).digest == Graph.from_labels([(first, middle), (middle, last)], [alone]).digest
 
 
 @pytest.mark.parametrize("name", ["edgelist", "gml", "graphml", "gexf", "pajek"])
@@ -194,14 +197,12 @@ def test_nodes_with_the_same_label_stay_apart(read):
         ("g.csv", "source,target\nLee, Ann,Bo\nBo,Cy\n", "line 2: .* has 3 fields"),
         ("g.csv", 'source,target,note\na,b,"x\nb,c,y\n', "line 2: a quote"),
         ("g.txt", "Ann Bo\nBo Cy\nCy van Dyk Ann\nBo Di\n", "line 3: .* has 4 fields"),
-        ("g.csv", "0,1,1\n1,0,0\n1,0,0\n", "adjacency matrix"),
-        ("g.csv", rows(enumerate(range(1, 20)), "{},{}.0\n"), "decimal point in only one column"),
         ("g.csv", rows(enumerate(range(1, 20)), "{:.1E},{}\n"), "an exponent .* in only one column"),
         ("g.csv", "source,target\n", "has no edges"),
         ("g.csv", rows(enumerate(range(8)), "{}/{}\n") + "8,9\n" * 20, "line 1: .* set separator"),
         ("g.csv", "", "has no edges"),
         ("g.csv.gz", gzip.compress(b"1,2\n" * 99)[:-9], "cannot be read"),
-        ("g.xlsx", "PK", "save it as"),
+        ("g.xlsx", "PK", "cannot be read"),
         ("g.mtx", MATRIX.replace("3 2 2.5", "3 x 2.5"), "Line 5"),
         ("g.mtx", MATRIX.replace("4 4 3", "4 4 4"), "Truncated"),
         ("g.mtx", MATRIX.replace("4 4 3", "4 4 4000000000"), "at most 500,000,000"),
@@ -209,7 +210,7 @@ def test_nodes_with_the_same_label_stay_apart(read):
         ("g.gml", GML[:-20], "damaged: .* at \\(3, 1\\)"),
         ("g.graphml", GRAPHML[:-20], "damaged: .* line 3"),
         ("g.gexf", GEXF.replace('target="007"', 'target="7"'), '"7", which is not a node'),
-        ("g.npz", "not an archive", "not a graph that a run saved"),
+        ("g.npz", "not an archive", "cannot be read"),
     ],
     ids=lambda value: value if str(value).startswith("g.") else "",
 )

@@ -2,5 +2,6 @@
 
 from topologies.graph import Graph
 from topologies.limits import GraphError
+from topologies.objects import as_graph, from_frame
 
-__all__ = ["Graph", "GraphError"]
+__all__ = ["Graph", "GraphError", "as_graph", "from_frame"]

@@ -2,18 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from topologies.attributes import from_records
 from topologies.codes import decode, distinct, encode
 from topologies.labels import PLAIN_INTEGER, as_texts, number_texts
+from topologies.limits import GraphError
 
 DIRECTIONS = "directions were dropped"
 WEIGHTS = "weights were ignored"
+TWO_MODES = "rows and columns are different nodes"
+ISOLATED = "kept, without playing or counting"
 
 
 def counted(count: int, thing: str) -> str:
@@ -35,6 +39,8 @@ class Graph:
     """Of a square lattice, whose nodes are numbered row by row."""
     objects: Sequence[object] | None = None
     """The nodes of the NetworkX graph that this one came from."""
+    attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """What the source said of the nodes, by name. See `attribute`."""
 
     def __str__(self) -> str:
         return f"Graph with {self.n} nodes and {len(self.edges)} edges"
@@ -44,13 +50,19 @@ class Graph:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for graphs with the same labels and edges."""
+        """Equal for graphs with the same labels, edges and attributes."""
         digest = hashlib.sha256(f"{self.n} {self.side}".encode())
         digest.update(np.ascontiguousarray(self.edges, "<i4").ravel().data)
         if self.names is not None:
             is_text = self.names.dtype == object
             digest.update(json.dumps(self.names.tolist()).encode() if is_text else self.names.astype("<i8").data)
+        for name, values in sorted(self.attributes.items()):
+            digest.update(json.dumps([name, values.tolist()]).encode())
         return digest.hexdigest()[:16]
+
+    @property
+    def size(self) -> str:
+        return f"{self.n:,} nodes, {len(self.edges):,} edge{'s' * (len(self.edges) != 1)}"
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -59,6 +71,13 @@ class Graph:
     @property
     def labels(self) -> np.ndarray:
         return np.arange(self.n) if self.names is None else self.names
+
+    def attribute(self, name: str) -> np.ndarray:
+        """A value for each node: int64, float64 with NaN where there is none, or else objects with None."""
+        if name not in self.attributes:
+            known = f"they have {', '.join(self.attributes)}" if self.attributes else "they have none"
+            raise GraphError(f'the graph\'s nodes have no attribute "{name}"; {known}')
+        return self.attributes[name]
 
     def find(self, labels: Sequence[object]) -> np.ndarray:
         """The number of the node with each label, or -1 where there is none."""
@@ -94,7 +113,7 @@ class Graph:
         counts = (
             (len(codes) - len(edges), "repeated or reversed edge", "merged"),
             (len(first) - len(codes), "self-loop", "dropped"),
-            (n - np.count_nonzero(touched), "isolated node", "kept, without playing or counting"),
+            (n - np.count_nonzero(touched), "isolated node", ISOLATED),
         )
         notes = tuple(f"{counted(int(count), thing)} {fate}" for count, thing, fate in counts if count)
         is_range = names is not None and names.dtype != object and (n == 0 or (names[0], names[-1]) == (0, n - 1))
@@ -114,14 +133,19 @@ class Graph:
     def from_networkx(cls, graph: Any) -> "Graph":
         is_weighted = any(weight != 1 for _, _, weight in graph.edges(data="weight", default=1))
         notes = [DIRECTIONS] * graph.is_directed() + [WEIGHTS] * is_weighted
-        return cls.from_labels(graph.edges(), graph.nodes).noting(*notes)
+        simple = cls.from_labels(graph.edges(), graph.nodes)
+        attributes = from_records([graph.nodes[node] for node in simple.objects or ()])
+        return replace(simple, attributes=attributes).noting(*notes)
 
     def to_networkx(self) -> Any:
-        """With the nodes in the agents' order, under the labels that they came with."""
+        """With the nodes in the agents' order, and the labels and attributes that they came with."""
         import networkx as nx
 
         nodes, graph = self.objects or self.labels.tolist(), nx.Graph()
         graph.add_nodes_from(nodes)
+        for name, values in self.attributes.items():
+            known = zip(nodes, values.tolist(), strict=True)
+            graph.add_nodes_from((node, {name: value}) for node, value in known if value is not None and value == value)
         graph.add_edges_from((nodes[low], nodes[high]) for low, high in self.edges.tolist())
         return graph
 

@@ -29,6 +29,13 @@ def as_texts(labels: Sequence[object]) -> list[str]:
     return texts
 
 
+def two_mode_labels(rows: list[str], columns: list[str]) -> tuple[list[str], list[str]]:
+    """A matrix's rows and columns as different nodes."""
+    if set(rows).isdisjoint(columns) and not all(map(PLAIN_INTEGER.fullmatch, rows + columns)):
+        return rows, columns
+    return [f"row {label}" for label in rows], [f"column {label}" for label in columns]
+
+
 def number_texts(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Different texts in the nodes' order, and each one's node. Plain integers are ordered, and held, as numbers."""
     keys: Sequence[str] | list[int] = list(map(int, texts)) if all(map(PLAIN_INTEGER.fullmatch, texts)) else texts

@@ -10,14 +10,17 @@ from pydantic import BeforeValidator, model_validator
 from mas.errors import BadInput, suggestion
 from mas.rules.base import plain
 from mas.rules.files import FilePath
-from mas.rules.parameters import Limits
+from mas.rules.parameters import Limits, one_of
 from mas.rules.topologies import Label, Topology
 from topologies import Graph, GraphError
-from topologies.readers import FORMATS, read_graph
+from topologies.readers import FORMATS, WORDS, read_graph
 from topologies.readers.source import Options
 
+HASH_KEYS = {"path": "sha256", "nodes": "nodes_sha256"}
+"""The keys that name files, and those of their hashes."""
 _FORMATS = {name: name for name in FORMATS} | {"mtx": "matrix_market", "matrixmarket": "matrix_market", "net": "pajek"}
-_FORMATS |= dict.fromkeys(("edgelist", "edges", "csv", "tsv", "txt", "snap", "konect"), "edge_list")
+_FORMATS |= {"dl": "ucinet", "json": "node_link"} | dict.fromkeys(("csv", "tsv", "txt"), "table")
+_FORMATS |= dict.fromkeys(("edge_list", "edgelist", "edges", "snap", "konect"), "edge_list")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -47,49 +50,84 @@ def _hash(path: Path, size: int, changed: int) -> str:
 
 
 class File(Topology, kind="file"):
-    """An edge list (SNAP, KONECT, CSV, TSV), or a Matrix Market, Pajek, GML, GraphML or GEXF file, also compressed."""
+    """A table of edges, neighbours or a matrix (text, Excel, Parquet), or a file in one of the field's formats."""
 
     path: FilePath
     format: Annotated[str | None, BeforeValidator(_read_format)] = None
-    """edge_list, matrix_market, pajek, gml, graphml or gexf. By default, what the file's start or name shows."""
+    """table, matrix_market, pajek, ucinet, dimacs, sif, gml, graphml, gexf, node_link or npz."""
+    member: Label | None = None
+    """In a zip: the file with the graph."""
+    sheet: Label | None = None
+    """In a workbook: the sheet with the graph."""
     encoding: str | None = None
     """By default UTF-8."""
     separator: Annotated[str | None, BeforeValidator(_read_separator)] = None
-    """In an edge list: tab, space, or a character."""
+    """In a table: tab, space, or a character."""
     header: bool | None = None
-    """In an edge list: whether the first row names the columns."""
+    """In a table: whether the first row names the columns."""
     skip: Annotated[int, Limits(at_least=0, below=2**31)] | None = None
-    """In an edge list: how many lines stand above the header or the edges."""
+    """In a table: how many lines stand above the header or the data."""
     comments: bool | None = None
-    """In an edge list: whether lines that start with #, % or // are comments."""
+    """In a table: whether lines that start with #, % or // are comments."""
+    layout: Annotated[str, one_of(*WORDS["layout"])] | None = None
+    """Of a table: edge_list, adjacency_list, matrix or two_mode."""
     columns: tuple[Label, Label] | None = None
     """In an edge list: the two columns with the nodes, by name or by number from 1."""
+    weight: Label | None = None
+    """In an edge list: the column that `zeros` speaks of, by name or by number from 1."""
+    zeros: Annotated[str, one_of(*WORDS["zeros"])] | None = None
+    """In an edge list: whether a row with a weight of 0 is an edge, or no_edge."""
+    missing: Annotated[str, one_of(*WORDS["missing"])] | None = None
+    """In an edge or adjacency list: whether a mark such as NA is a node, or means no_edge."""
+    relation: Label | None = None
+    """In a file with several relations: the one to use, or all."""
+    nodes: FilePath | None = None
+    """A table with a row for each node, which adds isolated nodes and attributes."""
     label: str | None = None
-    """The node attribute to use as the label, or id. By default label in GML and Pajek, and id in GraphML and GEXF."""
+    """The node attribute to use as the label, or id. By default label in GML and Pajek, and id elsewhere."""
     sha256: Label | None = None
     """The file is refused unless it has this hash. A run fills it in."""
+    nodes_sha256: Label | None = None
+    """The same for the table of nodes."""
 
     @model_validator(mode="after")
     def _is_unchanged(self) -> Self:
-        try:
-            if not self.path.is_file():
-                raise BadInput(f"names {self.path}, which is not a file", ["path"])
-            found = _file_hash(self.path)
-        except OSError as error:
-            raise BadInput(f"names {self.path}, which cannot be read: {error.strerror}", ["path"]) from None
-        if self.sha256 not in (None, found):
-            raise BadInput(f"does not match: {self._changed}", ["sha256"])
-        # Not marked as set, so that a sweep over the path does not carry one file's hash to the next.
-        vars(self)["sha256"] = found
+        if self.nodes is None and self.nodes_sha256 is not None:
+            raise BadInput("needs nodes, the file whose hash it is", ["nodes_sha256"])
+        if self.format == "edge_list" and self.layout not in (None, "edge_list"):
+            raise BadInput(f"cannot be {self.layout} where the format is edge_list", ["layout"])
+        for key, hash_key, path in self._files():
+            try:
+                if not path.is_file():
+                    raise BadInput(f"names {path}, which is not a file", [key])
+                found = _file_hash(path)
+            except OSError as error:
+                raise BadInput(f"names {path}, which cannot be read: {error.strerror}", [key]) from None
+            if getattr(self, hash_key) not in (None, found):
+                raise BadInput(f"does not match: {_changed(path, hash_key)}", [hash_key])
+            # Not marked as set, so that a sweep over the path does not carry one file's hash to the next.
+            vars(self)[hash_key] = found
         return self
 
+    def _files(self) -> list[tuple[str, str, Path]]:
+        return [(key, hash_key, getattr(self, key)) for key, hash_key in HASH_KEYS.items() if getattr(self, key)]
+
     @property
-    def _changed(self) -> str:
-        mend = "put it back, or start a new run with --set topology.sha256=null"
-        return f"the file {self.path} has changed since its hash was recorded; {mend}"
+    def hashes(self) -> dict[str, str]:
+        """Of its files, by their keys in a scenario."""
+        return {hash_key: getattr(self, hash_key) for _, hash_key, _ in self._files()}
 
     def build(self, seed: int) -> Graph:
-        graph = read_graph(self.path, self.format, Options(*(getattr(self, key) for key in Options._fields)))
-        if _file_hash(self.path) != self.sha256:
-            raise GraphError(self._changed)
+        format, options = self.format, Options(*(getattr(self, key) for key in Options._fields))
+        if format == "edge_list":
+            format, options = "table", options._replace(layout="edge_list")
+        graph = read_graph(self.path, format, options, self.nodes)
+        for _, hash_key, path in self._files():
+            if _file_hash(path) != getattr(self, hash_key):
+                raise GraphError(_changed(path, hash_key))
         return graph
+
+
+def _changed(path: Path, hash_key: str) -> str:
+    mend = f"put it back, or start a new run with --set topology.{hash_key}=null"
+    return f"the file {path} has changed since its hash was recorded; {mend}"

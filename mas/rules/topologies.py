@@ -6,16 +6,18 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, ModelWrapValidatorHandler
 
+from mas.errors import BadInput
 from mas.rules.base import Rule
 from mas.rules.parameters import Seed, one_of
-from topologies import Graph
+from topologies import Graph, GraphError
+from topologies.objects import as_graph, is_graph
 from topologies.paper import paper_graph
 
 Label = Annotated[str, BeforeValidator(str)]
 
 
 class Topology(Rule, family="topology"):
-    """Who plays whom. `build` is ordinary Python, and may return a `Graph`, a NetworkX graph or pairs of labels."""
+    """Who plays whom. `build` is ordinary Python, and may return pairs of labels or any graph object."""
 
     is_random: ClassVar[bool] = False
 
@@ -44,7 +46,10 @@ class Topology(Rule, family="topology"):
     @classmethod
     def read(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
         if is_graph(data):
-            data = Given(given=as_graph(data))
+            try:
+                data = Given(given=as_graph(data))
+            except GraphError as error:
+                raise BadInput(f"cannot be used: {error}") from None
         return super().read(data, handler)
 
 
@@ -67,16 +72,6 @@ class RandomTopology(Topology):
         if trial == 0 or not self.resamples:
             return seed
         return int.from_bytes(hashlib.sha256(f"{seed} {trial}".encode()).digest()[:8]) >> 1
-
-
-def is_graph(value: Any) -> bool:
-    return isinstance(value, Graph) or hasattr(value, "adj")
-
-
-def as_graph(graph: Any) -> Graph:
-    if isinstance(graph, Graph):
-        return graph
-    return Graph.from_networkx(graph) if hasattr(graph, "adj") else Graph.from_labels(graph)
 
 
 class Given(Topology):

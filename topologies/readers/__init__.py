@@ -1,63 +1,101 @@
 """Graph files as they are published. Each format's reader, and its library, loads only when a file needs it."""
 
-import bz2
-import gzip
-import lzma
 import re
-import zlib
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from topologies.graph import Graph
-from topologies.limits import GraphError, free_memory
+from topologies.limits import GraphError
+from topologies.readers.choices import read_or_advise
+from topologies.readers.containers import Parts, open_file, unpack
 from topologies.readers.source import Options, Source
 
-FORMATS = ("edge_list", "matrix_market", "pajek", "gml", "graphml", "gexf", "npz")
-BYTES_PER_BYTE = 12
-"""The memory that reading takes, for each byte of the file."""
-
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_SUFFIXES = {"mtx": "matrix_market", "mm": "matrix_market", "net": "pajek", "paj": "pajek", "xml": "graphml"}
-_SUFFIXES |= {name: name for name in FORMATS}
-_FOREIGN = re.compile(r"adjlist|dl|dot|g6|gdf|gpickle|graph|gv|json|mat|npy|ods|parquet|pickle|pkl|tar|tgz|xlsx?|zip")
+_SUFFIXES = {
+    "table": (),
+    "matrix_market": ("mtx", "mm"),
+    "pajek": ("net", "paj"),
+    "ucinet": ("dl",),
+    "dimacs": (),
+    "sif": ("sif",),
+    "gml": ("gml",),
+    "graphml": ("graphml", "xml"),
+    "gexf": ("gexf",),
+    "node_link": ("json", "cyjs"),
+    "npz": ("npz", "npy"),
+}
+FORMATS = tuple(_SUFFIXES)
+WORDS = {
+    "layout": ("edge_list", "adjacency_list", "matrix", "two_mode"),
+    "zeros": ("edge", "no_edge"),
+    "missing": ("node", "no_edge"),
+}
+"""The options that take one of a few words."""
 _SIGNATURES = {
+    "npz": rb"\A(PK\x03\x04|\x93NUMPY)",
     "matrix_market": rb"(?im)^\W{0,3}%+ ?MatrixMarket",
     "pajek": rb"(?im)^\W{0,3}\*vertices\s",
     "graphml": rb"<graphml[\s>]",
     "gexf": rb"<gexf[\s>]",
     "gml": rb'(?m)(^\W{0,3}|"\s+)graph\s*\[',
+    "node_link": rb'\A\W{0,9}\{\s*"[^"]*"\s*:',
+    "ucinet": rb"(?i)\A\W{0,9}dl[\s,]+(n[rcm]?\s*[=\s]\s*\d|format\b)",
+    "dimacs": rb"(?m)^\W{0,3}p[ \t]+(edges?|col|sp|max|min|asn|tw)[ \t]+\d+[ \t]+\d+\s*$",
 }
+_FOREIGN = re.compile(r"7z|dot|g6|gdf|gpickle|graph|gv|mat|ods|pickle|pkl|rar|rda|rdata|rds|s6|tar|tgz")
 
 
-def read_graph(path: Path, format: str | None = None, options: Options | None = None) -> Graph:
-    """By default the format is the one that the file's start shows, or else its name."""
-    suffix = Path(path.stem if path.suffix.lower() in _OPENERS else path.name).suffix.lower()[1:]
-    if format is None and _FOREIGN.fullmatch(suffix):
-        formats = ", ".join(FORMATS)
-        raise GraphError(f"{path.name} is a .{suffix} file; save it as one of {formats}, or set format if it is one")
-    source = Source(path.name, _content(path), options or Options())
-    shown = (name for name, signature in _SIGNATURES.items() if re.search(signature, source.content[:20_000]))
-    format = format or ("npz" if suffix == "npz" else next(shown, _SUFFIXES.get(suffix, "edge_list")))
-    reader = import_module(f"{__name__}.{format}")
-    for key, value in source.options._asdict().items():
-        if value is not None and key not in reader.OPTIONS:
-            raise source.error(f"is read as {format}, to which {key} does not apply")
+def read_graph(
+    path: Path, format: str | None = None, options: Options | None = None, nodes: Path | None = None
+) -> Graph:
+    """By default the format is the one that the file's start shows, or else its name. `nodes` is a table of nodes."""
+    source = open_file(path)
+    node_table = nodes and open_file(nodes)
+
+    def read(options: Options) -> Graph:
+        parts = unpack(source._replace(options=options), "edges")
+        if node_table:
+            parts = Parts(parts.wanted, node_table.with_options(encoding=options.encoding))
+        return _read(parts, format)
+
+    return read_or_advise(read, options or Options())
+
+
+def read_frame(frame: Any, **keys: Any) -> Graph:
+    from topologies.readers.frames import frame_as_text
+
+    def read(options: Options) -> Graph:
+        return _read(Parts(frame_as_text("the frame", frame, options)), "table")
+
+    for key, allowed in WORDS.items():
+        if keys.get(key) not in (None, *allowed):
+            raise GraphError(f'{key} cannot be "{keys[key]}"; choose from {", ".join(allowed)}')
+    keys |= {key: str(keys[key]) for key in ("weight", "relation") if keys.get(key) is not None}
+    keys["columns"] = keys.get("columns") and tuple(map(str, keys["columns"]))
+    return read_or_advise(read, Options(**keys), is_file=False)
+
+
+def _read(parts: Parts, format: str | None) -> Graph:
+    source = parts.wanted.with_options(label=None) if parts.nodes else parts.wanted
+    format = format or _format_of(source)
+    reader = import_module(f"{__name__}.{'tables.layout' if format == 'table' else format}")
+    source.refuse_options((key for key in Options._fields if key not in reader.OPTIONS), format)
     graph: Graph = reader.read(source)
+    if parts.nodes:
+        from topologies.readers.tables.node_table import with_nodes
+
+        graph = with_nodes(graph, unpack(parts.nodes, "nodes").wanted, parts.wanted.options.label)
+    if graph.labels.dtype == object and format != "npz":
+        from topologies.look_alikes import look_alikes
+
+        graph = graph.noting(*look_alikes(graph.labels))
     return graph
 
 
-def _content(path: Path) -> bytes:
-    limit, content = free_memory() // BYTES_PER_BYTE, bytearray()
-    try:
-        size = path.stat().st_size
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            while size <= limit and (chunk := file.read(2**24)):
-                content += chunk
-                size = max(size, len(content))
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise GraphError(f"{path.name} cannot be read: {error}") from None
-    if size > limit:
-        raise GraphError(f"{path.name} holds over {limit / 1e9:,.1f} GB, more than can be read in the free memory")
-    return bytes(content)
+def _format_of(source: Source) -> str:
+    if _FOREIGN.fullmatch(source.suffix):
+        advice = "save it as a table, or as GraphML, or set format if it is one of " + ", ".join(FORMATS)
+        raise source.error(f"is a .{source.suffix} file; {advice}")
+    shown = (name for name, signature in _SIGNATURES.items() if re.search(signature, source.content[:20_000]))
+    named = (name for name, suffixes in _SUFFIXES.items() if source.suffix in suffixes)
+    return next(shown, None) or next(named, "table")

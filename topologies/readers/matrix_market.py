@@ -3,21 +3,21 @@
 import io
 import re
 
-import numpy as np
 from scipy.io import mminfo, mmread
 from scipy.sparse import coo_array
 
-from topologies.graph import DIRECTIONS, WEIGHTS, Graph, counted
-from topologies.labels import number_texts
+from topologies.graph import Graph
 from topologies.limits import GraphError, check_size
+from topologies.matrices import from_sparse
 from topologies.readers.source import Source
 
 OPTIONS = ("encoding",)
 _BANNER = re.compile(r"(?im)^[ \t]*%+ ?MatrixMarket[ \t]+(\w+)[ \t]+(\w+)[ \t]+(\w+)[ \t]+([\w-]+).*")
+_SIZES = re.compile(r"(?m)^[ \t]*(%*)[ \t]*\d+[ \t]+\d+[ \t]+(\d{1,18})[ \t]*$")
 
 
 def read(source: Source) -> Graph:
-    text = source.text()
+    text = _mended(source.text())
     if not (banner := _BANNER.search(text, 0, 20_000)):
         raise source.error("has no %%MatrixMarket line; if it is a list of edges, set format: edge_list")
     shape, storage, field, symmetry = map(str.lower, banner.groups())
@@ -33,15 +33,16 @@ def read(source: Source) -> Graph:
         raise
     except (ValueError, OverflowError) as error:
         raise source.error(f"is damaged: {error}") from None
-    is_edge = matrix.data != 0
-    pairs = np.stack([matrix.row[is_edge], matrix.col[is_edge]]).T
-    notes = [WEIGHTS] * bool((matrix.data[is_edge] != 1).any())
-    if zeros := len(is_edge) - len(pairs):
-        notes.append(f"{counted(zeros, 'stored zero')} taken to mean no edge")
-    if rows == columns:
-        notes += [DIRECTIONS] * (symmetry == "general")
-        return Graph.from_pairs(rows, pairs, np.arange(1, rows + 1)).noting(*notes)
-    sides = (("row", rows), ("column", columns))
-    names, numbers = number_texts([f"{side} {number}" for side, size in sides for number in range(1, size + 1)])
-    notes.append("the matrix is not square, so its rows and columns are different nodes")
-    return Graph.from_pairs(len(names), numbers[pairs + np.array([0, rows])], names).noting(*notes)
+    return from_sparse(matrix, 1, is_directed=symmetry == "general")
+
+
+def _mended(text: str) -> str:
+    """Some collections leave out the banner, or make the line of sizes a comment. The count of entries tells."""
+    sizes = _SIZES.search(text, 0, 20_000)
+    has_banner = _BANNER.search(text, 0, 20_000)
+    if not sizes or (has_banner and not sizes[1]):
+        return text
+    if len(re.findall(r"(?m)^[ \t]*\d", text[sizes.end() :])) != int(sizes[2]):
+        return text
+    banner = "" if has_banner else "%%MatrixMarket matrix coordinate pattern symmetric\n"
+    return banner + text[: sizes.start()] + text[sizes.end(1) :]

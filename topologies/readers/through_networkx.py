@@ -3,12 +3,15 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from json import JSONDecodeError
 from typing import Any
 from xml.etree import ElementTree
 
 import networkx as nx
 
+from topologies.attributes import from_texts
 from topologies.graph import Graph
+from topologies.limits import GraphError
 from topologies.readers.source import Source
 
 
@@ -16,11 +19,11 @@ def parsed(source: Source, parse: Callable[[], Any]) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return parse()
-    except MemoryError:
+    except (MemoryError, GraphError):
         raise
     except Exception as error:
         # On a damaged file these readers raise almost anything.
-        cause = error if isinstance(error, nx.NetworkXError | ElementTree.ParseError) else repr(error)
+        cause = error if isinstance(error, nx.NetworkXError | ElementTree.ParseError | JSONDecodeError) else repr(error)
         raise source.error(f"is damaged: {str(cause).splitlines()[0]:.200}") from None
 
 
@@ -36,9 +39,23 @@ def labelled(graph: Any, source: Source, by_default: str) -> Graph:
             raise source.error(f'does not give every node a different "{attribute}"; set label: id')
         elif values:
             notes.append(f"nodes go by their ids, since some have no {attribute} or the same one")
+    for name in {attribute, "label"}:
+        # What only repeats the labels is no attribute.
+        if all(str(value) == names[node] for node, value in graph.nodes(data=name)):
+            for record in graph.nodes.values():
+                record.pop(name, None)
     if len(set(names.values())) < len(graph):
         return Graph.from_networkx(graph).noting(*notes)
     return replace(Graph.from_networkx(nx.relabel_nodes(graph, names)), objects=None).noting(*notes)
+
+
+def typed(graph: Graph, types: dict[str, str]) -> Graph:
+    """XML holds all values as text. Attributes that are declared to be something else are read as that."""
+    declared = {name for name, kind in types.items() if kind != "string"}
+    attributes = {
+        name: from_texts(values.tolist()) if name in declared else values for name, values in graph.attributes.items()
+    }
+    return replace(graph, attributes=attributes)
 
 
 def xml_root(source: Source) -> ElementTree.Element:

@@ -1,4 +1,4 @@
-"""An edge list's lines, each with its number in the file."""
+"""A table's lines, each with its number in the file."""
 
 from typing import Any, NamedTuple
 
@@ -43,5 +43,6 @@ def read_lines(source: Source) -> tuple[Lines, Lines]:
     starts = pc.ascii_ltrim(lines.texts, ' \t\f\v,;|"\x1a')
     is_comment = np.zeros(len(starts), bool)
     for mark in ("#", "%", "//") if source.options.comments is not False else ():
-        is_comment |= np.asarray(pc.starts_with(starts, mark))
+        if mark[0].encode() in source.content:
+            is_comment |= np.asarray(pc.starts_with(starts, mark))
     return lines.where((np.asarray(pc.binary_length(starts)) > 0) & ~is_comment), lines.where(is_comment)

@@ -4,16 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from topologies.readers.columns import (
-    NUMBER,
-    are_numbers,
-    find_separator,
-    named_ends,
-    numbered_ends,
-    split,
-    usual_width,
-)
 from topologies.readers.source import Source
+from topologies.readers.tables.fields import DATE, NUMBER, are_counting, are_numbers, usual_width
+from topologies.readers.tables.names import meaning, named_ends, numbered_ends
+from topologies.readers.tables.table import Table
 
 MAX_TITLE_LINES = 20
 MAX_GUESSED_TITLES = 5
@@ -22,15 +16,20 @@ _ARROWS = {"-", "--", "->", "-->", "<-", "<->", "=>", "→"}
 _LOOK_MISSING = {"na", "n/a", "nan", "null", "none"}
 
 
-class Layout(NamedTuple):
-    separator: str
+class Heading(NamedTuple):
     titles: int
     """How many lines stand above the header or the edges."""
     header: list[str] | None
-    ends: tuple[int, int]
+    names: list[str] | None
+    """Of the columns: the header, or a comment that could be one."""
+    ends: tuple[int, int] | None
+    """The columns that the user or the header gives as the ends."""
     width: int
     is_doubtful: bool
     """Whether the first edge could as well be a header, unless its nodes occur again."""
+    is_konect: bool
+    pair: tuple[int, int] = (0, 1)
+    """The columns that are read as the ends."""
 
     @property
     def most(self) -> int:
@@ -41,38 +40,65 @@ class Layout(NamedTuple):
     def start(self) -> int:
         return self.titles + (self.header is not None)
 
+    @property
+    def others(self) -> list[int]:
+        return [place for place in range(self.most) if place not in self.pair]
 
-def find_layout(lines: Sequence[str], numbers: Sequence[int], source: Source) -> Layout:
-    """From the first lines that are neither blank nor comments, and their numbers in the file."""
-    options = source.options
-    separator = options.separator or find_separator(lines, source)
-    rows = [split(line, separator) for line in lines]
+    def name(self, place: int) -> str:
+        """As a key would give the column."""
+        return (self.header[place] if self.header and place < len(self.header) else "") or str(place + 1)
+
+    def meaning(self, place: int) -> str | None:
+        return meaning(self.names[place]) if self.names and place < len(self.names) else None
+
+
+def is_konect(table: Table) -> bool:
+    """KONECT's first line declares an edge list."""
+    return bool(table.preamble and re.match(r"%\s*(a?sym|bip)\b", table.preamble[0]))
+
+
+def find_heading(table: Table) -> Heading:
+    source, options, rows = table.source, table.source.options, table.head
     titles, ends = _known_header(rows, source)
     if ends is None and options.skip is None:
-        while titles < min(MAX_TITLE_LINES, len(rows) - 1) and _is_title(rows[titles], rows[titles + 1 :]):
-            titles += 1
-        if titles > MAX_GUESSED_TITLES or (titles and len(rows[titles]) < 2):
-            problem = f'"{lines[0]:.80}" does not name two nodes'
-            raise source.error(f"{problem}; set separator, or set skip if it is a title", numbers[0])
+        titles = _count_titles(table)
     first, rest = rows[titles], rows[titles + 1 :]
     has_header = options.header
     if has_header is None:
         has_header = ends is not None or _is_header(first, rest)
+    if (
+        has_header
+        and len(rest) > 1
+        and all(len(row) == len(first) + 1 for row in rest)
+        and are_counting([row[0] for row in rest])
+    ):
+        # R gives the column of row numbers no name.
+        first, ends = ["", *first], ends and (ends[0] + 1, ends[1] + 1)
     if ends is None and options.columns:
-        if not all(column.isdecimal() and int(column) > 0 for column in options.columns):
-            raise source.error(f"has no columns {' and '.join(options.columns)}, but {first}", numbers[titles])
+        if not all(column.isdecimal() and 0 < int(column) <= max(map(len, rows)) for column in options.columns):
+            raise source.error(f"has no columns {' and '.join(options.columns)}, but {first}", table.line(titles))
         ends = int(options.columns[0]) - 1, int(options.columns[1]) - 1
     elif ends is None and len(first) > 2 and first[1] in _ARROWS:
         ends = 0, 2
-    elif ends is None and has_header and len(first) > 2 and first[0].casefold() in ("", "id", "index"):
-        problem = f"it is unclear which of the columns {first} hold the nodes; set columns, as in columns: [2, 3]"
-        raise source.error(problem, numbers[titles])
+    if ends and ends[0] == ends[1]:
+        raise source.error("needs two different columns for the ends of its edges")
     if has_header and options.header is None and len(rest) > 2 and _is_header(rest[0], rest[1:]):
-        problem = f'"{lines[titles + 1]:.80}" could be a second header or an edge'
-        raise source.error(f"{problem}; set header: true to keep it, or skip to drop the first", numbers[titles + 1])
+        problem = f'"{table.text(titles + 1):.80}" could be a second header or an edge'
+        raise source.ambiguous(problem, [{"skip": table.line(titles)}, {"header": True}], table.line(titles + 1))
     is_doubtful = options.header is None and not has_header and bool(rest) and not _resembles(first, rest)
     width = usual_width(rest if has_header and rest else rows[titles:])
-    return Layout(separator, titles, first if has_header else None, ends or (0, 1), width, is_doubtful)
+    header = first if has_header else None
+    return Heading(titles, header, header or table.commented_header(width), ends, width, is_doubtful, is_konect(table))
+
+
+def _count_titles(table: Table) -> int:
+    rows, titles = table.head, 0
+    while titles < min(MAX_TITLE_LINES, len(rows) - 1) and _is_title(rows[titles], rows[titles + 1 :]):
+        titles += 1
+    if titles > MAX_GUESSED_TITLES or (titles and len(rows[titles]) < 2):
+        problem = f'"{table.text(0):.80}" does not name two nodes'
+        raise table.source.error(f"{problem}; set separator, or set skip if it is a title", table.line(0))
+    return titles
 
 
 def _known_header(rows: Sequence[list[str]], source: Source) -> tuple[int, tuple[int, int] | None]:
@@ -105,6 +131,8 @@ def _recurs(row: list[str], rest: Sequence[list[str]]) -> bool:
 
 
 def _is_title(row: list[str], rest: Sequence[list[str]]) -> bool:
+    if len(row) > 2 and not row[0]:
+        return False
     if not row or row[0].casefold().startswith("sep="):
         return True
     if NUMBER.fullmatch(row[0]) and (len(row) == 1 or are_numbers(row)):
@@ -116,11 +144,14 @@ def _is_title(row: list[str], rest: Sequence[list[str]]) -> bool:
 
 
 def _is_header(row: list[str], rest: Sequence[list[str]]) -> bool:
-    """Whether words stand above columns of numbers."""
+    """Whether words stand above columns of numbers or dates, or a blank above the rows' numbers."""
+    if len(row) > 2 and not row[0] and rest and all(other[0] for other in rest):
+        return True
     if not rest or _recurs(row, rest) or any(map(NUMBER.fullmatch, row)) or _LOOK_MISSING & {*map(str.casefold, row)}:
         return False
     numeric = [
-        all(len(other) > place and NUMBER.fullmatch(other[place]) for other in rest) for place in range(len(row))
+        all(len(other) > place and (NUMBER.fullmatch(other[place]) or DATE.match(other[place])) for other in rest)
+        for place in range(len(row))
     ]
     return any(numeric)
 
@@ -134,4 +165,6 @@ def _resembles(row: list[str], rest: Sequence[list[str]]) -> bool:
     patterns = {pattern(label) for other in rest for label in other[:2]}
     if all(map(are_numbers, rest)) and len(rest) > 10:
         return are_numbers(row)
+    if are_counting(row) and not any(map(NUMBER.fullmatch, rest[0][:2])):
+        return False  # pandas numbers the columns that have no names.
     return any(map(NUMBER.fullmatch, row)) or any(pattern(label) in patterns for label in row[:2])
