@@ -49,7 +49,7 @@ def all_pairs(graph, name):
 
 
 def nominations(graph):
-    table = pd.DataFrame([[node, *graph[node]] for node in graph])
+    table = pd.DataFrame([dict(enumerate([node, *graph[node]])) for node in graph])
     return table.set_axis(["ego", *(f"friend{number}" for number in range(1, table.shape[1]))], axis=1)
 
 

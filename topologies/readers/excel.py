@@ -1,11 +1,10 @@
-"""Excel workbooks, by calamine."""
+"""Excel workbooks, by pandas and calamine."""
 
-import csv
 import io
 import re
-from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+import pandas as pd
+from python_calamine import CalamineError
 
 from topologies.readers.containers import Parts, choose_parts, opened_zip
 from topologies.readers.source import Options, Source
@@ -20,18 +19,20 @@ def read_sheets(source: Source, wanted: str) -> Parts:
     if source.content.startswith(b"PK"):
         _check_size(source)
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
-        names = [name for name in workbook.sheet_names if workbook.get_sheet_by_name(name).height]
-        chosen, nodes = choose_parts(source, names, "sheet", wanted)
-
-        def as_text(name: str, options: Options) -> Source:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            options = options._replace(sheet=None, separator=",", encoding=None)
-            return Source(f"{source.name} ({name})", _as_csv(rows), options)
-
-        return Parts(as_text(chosen, source.options), as_text(nodes, Options()) if nodes else None)
+        cells = {"header": None, "dtype": object, "na_filter": False}
+        sheets = pd.read_excel(io.BytesIO(source.content), sheet_name=None, engine="calamine", **cells)
     except CalamineError as error:
         raise source.error(f"cannot be read as a workbook: {error}") from None
+    chosen, nodes = choose_parts(source, [name for name, sheet in sheets.items() if not sheet.empty], "sheet", wanted)
+
+    def as_text(name: str, options: Options) -> Source:
+        margin = (sheets[name] != "").any().argmax()
+        text = sheets[name].iloc[:, margin:].to_csv(header=False, index=False)
+        return Source(
+            f"{source.name} ({name})", text.encode(), options._replace(sheet=None, separator=",", encoding=None)
+        )
+
+    return Parts(as_text(chosen, source.options), as_text(nodes, Options()) if nodes else None)
 
 
 def _check_size(source: Source) -> None:
@@ -48,13 +49,3 @@ def _check_size(source: Source) -> None:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _as_csv(rows: list[list[Any]]) -> bytes:
-    """A workbook holds every number as a float, but shows the whole ones without a point."""
-    margin = next((place for place, column in enumerate(zip(*rows, strict=True)) if set(column) != {""}), 0)
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row[margin:]] for row in rows
-    )
-    return text.getvalue().encode()
