@@ -10,11 +10,11 @@ from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
-import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from mas.compiler.cache import compile_or_load
 from mas.compiler.explanation import UNCOMPILED, explained
 from mas.compiler.fragments import OPTIONS
 from mas.compiler.structs import field_table, struct_at
@@ -103,7 +103,7 @@ def _compile(kernel: Kernel, struct: type) -> Any:
         try:
             with _tuned_vectors():
                 signature = "void(int64, int64, int64, int64)"
-                _entries[digest] = numba.njit(signature, cache=True, nogil=True, **OPTIONS)(entry)
+                _entries[digest] = compile_or_load(entry, signature, nogil=True, **OPTIONS)
         except (NumbaError, UnsupportedBytecodeError) as error:
             raise explained(error) from error
     return _entries[digest]
