@@ -1,8 +1,11 @@
 """The connections between the actors of one graph."""
 
 import socket
+import subprocess
+import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -32,7 +35,9 @@ def test_a_silent_caller_and_one_from_another_run_do_not_get_in_the_way(pair):
         assert first.receive(1) == b"hello"
 
 
-def test_both_ends_can_send_more_than_the_buffers_hold_before_either_reads(pair):
+@pytest.mark.parametrize("flag", [socket.MSG_DONTWAIT, 0], ids=["as on Linux", "as on macOS"])
+def test_both_ends_can_send_more_than_the_buffers_hold_before_either_reads(pair, flag, monkeypatch):
+    monkeypatch.setattr(socket, "MSG_DONTWAIT", flag)
     first, second = pair
     join(first, second)
     large = bytes(range(256)) * 100_000
@@ -40,6 +45,31 @@ def test_both_ends_can_send_more_than_the_buffers_hold_before_either_reads(pair)
     second.send(0, large[::-1])
     assert first.receive(1) == large[::-1]
     assert second.receive(0) == large
+
+
+CUT = """
+import time, pytest
+from isolation import isolate, switch_loopback
+assert isolate()
+from mas.cluster.links import KEEPALIVE, PeerLost, SocketLinks
+
+KEEPALIVE.update(dict.fromkeys(KEEPALIVE, 1))
+first, second = SocketLinks("127.0.0.1", b""), SocketLinks("127.0.0.1", b"")
+second.connect(1, [0], {0: first.address})
+first.connect(0, [1], {})
+first.send(1, bytes(30_000_000))
+time.sleep(3.5)  # Longer than the probes allow, but a peer that is slow to read is not lost.
+assert len(second.receive(0)) == 30_000_000
+switch_loopback(False)
+first.send(1, b"never acknowledged")
+with pytest.raises(PeerLost, match="actor 1"):
+    first.receive(1)
+"""
+
+
+def test_a_cut_network_is_noticed_while_data_is_on_its_way_and_a_slow_peer_is_waited_for(no_route_out):
+    code = f"import sys; sys.path.append({str(Path(__file__).parent)!r})\n{CUT}"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
 
 
 def test_a_peer_that_ends_during_the_greeting_is_noticed(pair):
