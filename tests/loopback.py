@@ -35,7 +35,8 @@ class LoopbackCluster:
         assert is_isolated(), "only the embedded Ray may start outside a network namespace"
         # Short, since it holds Unix sockets.
         self._folder = tempfile.mkdtemp(prefix="ray", dir="/tmp")
-        self.environment = os.environ | {"RAY_AUTH_TOKEN": secrets.token_hex(32), "OPENBLAS_NUM_THREADS": "1"}
+        token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+        self.environment = os.environ | token | {"OPENBLAS_NUM_THREADS": "1"}
         self.nodes, self.address = {}, ""
         self.head = self.add_node(head_cpus)
 
@@ -69,7 +70,7 @@ def _be_node(folder, address, cpus, workers_path):
         os.environ["PYTHONPATH"] = workers_path
     own = {"gcs_address": address} if address else {"_system_config": SETTINGS}
     ports = {"node_manager_port": 0, "min_worker_port": 0, "max_worker_port": 0}
-    sizes = {"num_cpus": int(cpus), "num_gpus": 0, "object_store_memory": 200_000_000}
+    sizes = {"num_cpus": int(cpus), "num_gpus": 0, "memory": 100_000_000, "object_store_memory": 200_000_000}
     with private_settings({"RAY_AUTH_TOKEN": os.environ["RAY_AUTH_TOKEN"]}), bare_nodes([]):
         node = Node(RayParams(temp_dir=folder, **own, **ports, **sizes), head=not address)
     print(node.gcs_address, node.node_id, flush=True)

@@ -1,6 +1,8 @@
 """The command on a real cluster of several nodes."""
 
 import socket
+import subprocess
+import sys
 from contextlib import closing
 from random import Random
 
@@ -8,6 +10,8 @@ import pytest
 from faults import CASES, VICTIMS, Run, run_with_kills, undisturbed
 from helpers import assert_same
 from loopback import LoopbackCluster
+
+import mas
 
 pytestmark = pytest.mark.usefixtures("no_route_out")
 
@@ -50,15 +54,16 @@ def test_more_actors_than_free_cpus_are_refused(nodes, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "complaint"), [("raise ImportError", "cannot import mas"), ("__version__ = '0.0.7'", "has mas 0.0.7")]
+    ("package", "source", "complaint"),
+    [("mas", "raise ImportError", "cannot import mas"), ("topologies", "# Edited.", f"has mas {mas.__version__}")],
 )
-def test_a_node_without_this_very_package_is_named(nodes, tmp_path, source, complaint):
-    (tmp_path / "mas").mkdir()
-    (tmp_path / "mas" / "__init__.py").write_text(source)
+def test_a_node_without_this_very_package_is_named(nodes, tmp_path, package, source, complaint):
+    (tmp_path / package).mkdir()
+    (tmp_path / package / "__init__.py").write_text(source)
     # Imported at start-up, since Ray puts the coordinator's folder first on the path, and here that is shared.
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\nif 'default_worker' in ' '.join(sys.orig_argv):\n"
-        "    try: import mas\n    except ImportError: sys.modules['mas'] = None\n"
+        f"    try: import {package}\n    except ImportError: sys.modules['{package}'] = None\n"
     )
     odd = nodes.add_node(1, workers_path=tmp_path)
     try:
@@ -67,6 +72,33 @@ def test_a_node_without_this_very_package_is_named(nodes, tmp_path, source, comp
         nodes.kill_node(odd)
     assert status == 1
     assert complaint in errors
+
+
+CALLERS_RAY = """
+import sys, pytest, ray, mas
+from mas.cluster.machine import Machine
+from mas.cluster.ray_pool import Node, check_memory, usable_nodes
+
+ray.init(sys.argv[1])
+scenario = mas.load("ipd_triangle", {"rounds": 200, "trials": 2, "measure": {"last": 0.5}})
+(actor,) = mas.simulate(scenario, placement="trials", actors=1).run["actors"]
+assert actor["node"] in {node["NodeID"] for node in ray.nodes()}
+assert ray.get(ray.put(7)) == 7
+
+# Ray's own figure is the 0.3 GB that these nodes claimed at their start.
+assert 0.5 < usable_nodes()[0].memory / Machine.here().memory < 2
+roomy, tight = Node("a", "10.0.0.1", 2, 10**12), Node("b", "10.0.0.2", 2, 10**9)
+check_memory(4, [roomy, tight], 2 * 10**9, 0)
+with pytest.raises(mas.BadInput, match="the node 10.0.0.2 needs about 1.5 GB, but has 1.0 GB free"):
+    check_memory(4, [roomy, tight], 3 * 10**9, 0)
+with pytest.raises(mas.BadInput, match="the coordinator needs about 100,000.0 GB"):
+    check_memory(2, [roomy], 0, 10**14)
+"""
+
+
+def test_a_callers_own_ray_is_used_and_left_running_and_each_hosts_free_memory_is_checked(nodes):
+    environment = nodes.environment | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    subprocess.run([sys.executable, "-c", CALLERS_RAY, nodes.address], env=environment, check=True)
 
 
 def test_an_address_where_nothing_listens_is_named(tmp_path):

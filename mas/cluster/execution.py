@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from mas.cluster.interrupts import Interrupts
 from mas.cluster.machine import Machine
 from mas.cluster.options import Options
-from mas.cluster.placement import Placement, place
+from mas.cluster.placement import Placement, _graph_bytes, _recorded_bytes, place
 from mas.cluster.pool import LocalPool, WorkerLost, WorkerPool
 from mas.cluster.session import is_on_cluster, ray_session
 from mas.engine.plan.study import Study
@@ -42,7 +42,8 @@ class Execution:
         """An error that leaves a folder to go on from carries a note that says how."""
         with self._stack:
             if self._planned.name != "local":
-                self._start_ray()
+                Thread(target=self._compile, daemon=True).start()
+                self._stack.enter_context(ray_session(self._options.address, self._specs))
             try:
                 collector = self._play().collector
                 if collector.pending.any():
@@ -62,12 +63,8 @@ class Execution:
             raise interrupt
         return results
 
-    def _start_ray(self) -> None:
-        """Compiling here meanwhile leaves the actors on this machine only to load the kernels from disk."""
-        Thread(target=self._compile, daemon=True).start()
-        self._stack.enter_context(ray_session(self._options.address, self._specs))
-
     def _compile(self) -> None:
+        """Compiling here, while Ray starts, leaves the actors on this machine only to load the kernels from disk."""
         try:
             import_module("mas.evaluation.warmup").warm_up(self._specs)
             self._compiled.set_result(None)
@@ -81,7 +78,7 @@ class Execution:
         placement = self._planned
         if placement.name == "local":
             return placement, LocalPool()
-        from mas.cluster.ray_pool import RayPool, own_node, usable_nodes
+        from mas.cluster.ray_pool import RayPool, check_memory, own_node, usable_nodes
 
         if not is_on_cluster():
             return placement, RayPool(placement.actors, [own_node()], is_shared=False)
@@ -91,7 +88,10 @@ class Execution:
             if is_first:
                 raise BadInput(f"--actors is {actors}, but the cluster has only {cores} free CPUs; ask for fewer")
             actors = cores
-        placement = place(self._study, self._options.placement, actors, Machine(cores, sum(n.memory for n in nodes)))
+        study, memory = self._study, sum({node.host: node.memory for node in nodes}.values())
+        placement = place(study, self._options.placement, actors, Machine(cores, memory))
+        own = max(map(_graph_bytes, study.point_sets)) + sum(map(_recorded_bytes, study.point_sets))
+        check_memory(placement.actors, nodes, placement.memory(study) - own, own)
         return placement, RayPool(placement.actors, nodes, is_shared=True)
 
     def _play(self) -> "Coordinator":

@@ -15,9 +15,10 @@ import ray
 from ray import exceptions
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from mas.cluster.machine import Machine
 from mas.cluster.pool import WorkerLost, results_of
 from mas.cluster.ray_internals import free_cpus
-from mas.errors import RunFailed
+from mas.errors import BadInput, RunFailed
 
 FREE_SECONDS = 5.0
 ANSWER_SECONDS = 20.0
@@ -35,8 +36,7 @@ class Node(NamedTuple):
 
 def own_node() -> Node:
     """The only node of an embedded cluster."""
-    (node,) = ray.nodes()
-    return Node(node["NodeID"], node["NodeManagerAddress"], node["Resources"]["CPU"])
+    return Node(ray.get_runtime_context().get_node_id(), ray.util.get_node_ip_address(), 1)
 
 
 def usable_nodes() -> list[Node]:
@@ -90,12 +90,9 @@ def _answering(nodes: list[Node]) -> list[Node]:
     usable, silent, deadline = [], list(answers), time.monotonic() + ANSWER_SECONDS
     while silent and (left := deadline - time.monotonic()) > 0:
         answered, silent = ray.wait(silent, timeout=left)
-        if not answered:
-            break
-        (answer,) = answered
         try:
-            theirs, memory = ray.get(answer)
-        except exceptions.RayError:
+            theirs, memory = ray.get(answer := answered[0])
+        except (IndexError, exceptions.RayError):
             continue
         if theirs != ours:
             has = f"has mas {theirs}" if theirs else "cannot import mas"
@@ -113,6 +110,18 @@ def spread(actors: int, nodes: list[Node]) -> list[Node]:
     """Each actor's node: one for each node first, then in proportion to free CPUs. A node's actors are consecutive."""
     turns = ((taken / node.cpus, -node.cpus, node) for node in nodes for taken in range(actors))
     return sorted(node for *_, node in heapq.nsmallest(actors, turns))
+
+
+def check_memory(actors: int, nodes: list[Node], for_actors: int, for_coordinator: int) -> None:
+    """Enough bytes in all is not enough: each host needs room for its own share."""
+    needs = Counter({ray.util.get_node_ip_address(): for_coordinator})
+    for node in spread(actors, nodes):
+        needs[node.host] += for_actors // actors
+    shares = [(f"the node {node.host}", needs[node.host], node.memory) for node in nodes]
+    for who, needed, free in [("the coordinator", for_coordinator, Machine.here().memory), *shares]:
+        if needed > free:
+            advice = "free some there, or use fewer trials, agents or recorded trials"
+            raise BadInput(f"{who} needs about {needed / 1e9:,.1f} GB, but has {free / 1e9:,.1f} GB free; {advice}")
 
 
 @ray.remote

@@ -1,5 +1,6 @@
 """This process's one connection to Ray, which its threads share: the caller's own, a cluster's, or an embedded Ray."""
 
+import os
 import re
 import signal
 import subprocess
@@ -51,7 +52,11 @@ def ray_session(address: str | None, rules: object = None) -> Iterator[None]:
     _users.append(None)
     try:
         with _lock:
-            _shared.enter_context(sent_by_value(import_module("ray").cloudpickle, rules))
+            added_by_import = {"RAY_CLIENT_MODE"} - os.environ.keys()
+            pickler = import_module("ray").cloudpickle
+            for name in added_by_import & os.environ.keys():
+                del os.environ[name]
+            _shared.enter_context(sent_by_value(pickler, rules))
             _open(address)
         yield
     finally:
