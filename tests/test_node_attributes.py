@@ -83,7 +83,7 @@ def test_a_table_of_nodes_is_found_in_the_same_zip_or_workbook(tmp_path):
 
 
 def test_a_column_of_the_table_can_be_the_labels(tmp_path):
-    graph = with_nodes(tmp_path, "Label;Id\nCy;1\nAnn;2\nBo;10\n", label="Label").graph(0)
+    graph = with_nodes(tmp_path, 'Label;Id;Note\nCy;1;"two\nlines"\nAnn;2;\nBo;10;\n', label="Label").graph(0)
     assert (graph.labels.tolist(), graph.edges.tolist()) == (["Ann", "Bo", "Cy"], [[0, 1], [0, 2]])
     assert graph.attribute("Id").tolist() == [2, 10, 1]
 
@@ -98,6 +98,7 @@ def test_without_a_header_attributes_go_by_their_columns_number(tmp_path):
     [
         ("id,age\n1,10\n2,1\n3,2\n", 'lacks 1 of the nodes .* "10"'),
         ("id,age\n1,5\n2,5\n10,5\n2,6\n", 'two rows for "2"'),
+        ("id,age\n1,5\n2,5\n10,5\nTotal,15\n", '"Total" among its nodes'),
         ("id,name\n1,Lee, Ann\n2,Bo\n10,Cy\n", "line 2: the row has more"),
     ],
 )

@@ -113,6 +113,11 @@ class File(Topology, kind="file"):
         return [(key, hash_key, getattr(self, key)) for key, hash_key in HASH_KEYS.items() if getattr(self, key)]
 
     @property
+    def paths(self) -> list[Path]:
+        """The graph's file, and any table of nodes."""
+        return [path for *_, path in self._files()]
+
+    @property
     def hashes(self) -> dict[str, str]:
         """Of its files, by their keys in a scenario."""
         return {hash_key: getattr(self, hash_key) for _, hash_key, _ in self._files()}

@@ -96,6 +96,7 @@ def _format_of(source: Source) -> str:
     if _FOREIGN.fullmatch(source.suffix):
         advice = "save it as a table, or as GraphML, or set format if it is one of " + ", ".join(FORMATS)
         raise source.error(f"is a .{source.suffix} file; {advice}")
-    shown = (name for name, signature in _SIGNATURES.items() if re.search(signature, source.content[:20_000]))
+    start = source.content[:20_000].replace(b"\r", b"\n")
+    shown = (name for name, signature in _SIGNATURES.items() if re.search(signature, start))
     named = (name for name, suffixes in _SUFFIXES.items() if source.suffix in suffixes)
     return next(shown, None) or next(named, "table")

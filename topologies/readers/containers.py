@@ -21,9 +21,8 @@ MAX_UNPACKED = 2_000_000_000
 """The bytes in a zip or a Parquet file."""
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_NO_GRAPH = re.compile(
-    r"(?i)(^|/)(\.|__MACOSX|(readme|licen[cs]e|citation|gprops|meta\.|ent\.)[^/]*$)|(/|\.(bib|docx?|html?|jpe?g|md|pdf|png|svg))$"
-)
+_ABOUT = r"(?i)(^|/)(read.?me|licen[cs]e|citation|codebook|gprops|meta\.|ent\.)[^/]*$"
+_NO_DATA = r"(?i)(^|/)(\.[^/.]|__MACOSX)|(/|\.(bib|docx?|html?|jpe?g|md|pdf|png|svg))$"
 _NAMES = {"edges": r"(?i)edge|link|\bties\b", "nodes": r"(?i)node|vert(ex|ices)|attribute"}
 
 
@@ -91,7 +90,7 @@ def check_unpacked(source: Source, size: int, limit: int) -> None:
 
 def _unzip(source: Source, wanted: str) -> Parts:
     with opened_zip(source, MAX_UNPACKED) as archive:
-        names = [name for name in archive.namelist() if name == source.options.member or not _NO_GRAPH.search(name)]
+        names = [name for name in archive.namelist() if name == source.options.member or not re.search(_NO_DATA, name)]
 
         def extract(name: str, options: Options) -> Source:
             member = _decompressed(f"{source.name}/{name}", archive.open(name), archive.getinfo(name).file_size)
@@ -105,8 +104,8 @@ def _unzip(source: Source, wanted: str) -> Parts:
 def choose_parts(source: Source, names: Sequence[str], key: str, wanted: str) -> tuple[str, str | None]:
     """Of a container's members or sheets, the wanted one, and any that lists the nodes beside it."""
     edges, nodes = ([name for name in names if re.search(word, name.rpartition("/")[2])] for word in _NAMES.values())
-    nodes = [name for name in nodes if name not in edges]
-    others = [name for name in names if name not in nodes]
+    nodes = [name for name in nodes if name not in edges and not re.search(_ABOUT, name)]
+    others = [name for name in names if name not in nodes and not re.search(_ABOUT, name)]
     fitting = (nodes if wanted == "nodes" else others) or names
     chosen, listed = getattr(source.options, key), ", ".join(names[:20])
     if not names:

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from topologies.graph import Graph
+from topologies.labels import PLAIN_INTEGER
 from topologies.readers.source import Choice
-from topologies.readers.tables.fields import NUMBER
+from topologies.readers.tables.fields import MISSING, NUMBER
 from topologies.readers.tables.names import are_nominations
 from topologies.readers.tables.numbering import graph_of_ends
 from topologies.readers.tables.table import Row, Table
@@ -23,16 +24,20 @@ def read(table: Table) -> Graph:
         raise table.source.ambiguous(
             f'"{table.text(start):.80}" could be a title or a node', choices, table.line(start)
         )
-    rows = [entries(row) for _, row in table.rows(start)]
-    if not rows or not all(row[0] for row in rows):
-        line = next((line for line, row in table.rows(start) if not row[0]), None)
-        raise table.source.error("the row does not start with a node" if rows else "has no edges", line)
+    numbered = list(table.rows(start))
+    lines, rows = [line for line, _ in numbered], [entries(row) for _, row in numbered]
+    if not rows:
+        raise table.source.error("has no edges")
+    if headless := next((line for line, row in numbered if not row[0]), None):
+        raise table.source.error("the row does not start with a node", headless)
     # A node without neighbours is paired with a blank.
     firsts = [row[0] for row in rows for _ in row[1:] or [""]]
     seconds = [entry for row in rows for entry in row[1:] or [""]]
     nodes, neighbours = (pa.chunked_array([side], pa.string()) for side in (firsts, seconds))
     is_padded = "0" not in firsts and any(row.count("0") > 1 for row in rows)
     graph = graph_of_ends(nodes, neighbours, np.ones(len(firsts), bool), table, ["0"] * is_padded)
+    if not is_declared(table):
+        _check_numbers(rows, lines, table)
     skipped = [f'the heading "{table.text(row).strip():.60}" was skipped' for row in range(start)]
     return graph.noting("each row was read as a node and its neighbours", *skipped)
 
@@ -40,9 +45,24 @@ def read(table: Table) -> Graph:
 def entries(row: Row) -> Row:
     """Without blanks, a colon after the node, and the .0 that pandas adds in a column with blanks."""
     node, neighbours = row[0].removesuffix(":"), [entry for entry in row[1:] if entry not in ("", ":")]
-    if node.isdecimal():
-        neighbours = [entry[:-2] if entry.endswith(".0") and entry[:-2].isdecimal() else entry for entry in neighbours]
-    return [node, *neighbours]
+    return [node, *map(_without_point, neighbours)] if node.isdecimal() else [node, *neighbours]
+
+
+def _without_point(entry: str) -> str:
+    return entry[:-2] if entry.endswith((".0", ",0")) and entry[:-2].isdecimal() else entry
+
+
+def _check_numbers(rows: list[Row], lines: list[int], table: Table) -> None:
+    """Among numbered nodes, a few other entries are damage, or another column."""
+    others = [
+        (line, entry)
+        for line, row in zip(lines, rows, strict=True)
+        for entry in row
+        if not PLAIN_INTEGER.fullmatch(entry) and entry not in MISSING
+    ]
+    if others and 2 * len(others) < sum(map(len, rows)) - len(rows):
+        line, entry = others[0]
+        raise table.source.error(f'"{entry:.80}" is not a whole number, as the other nodes are', line)
 
 
 def is_declared(table: Table) -> bool:

@@ -125,8 +125,6 @@ def _check_first_line(body: Lines, table: Table, heading: Heading, graph: Graph,
     ):
         line = body.first(pc.ends_with(body.texts, broken.partition("\n")[0]))
         raise source.error("a quote is opened and not closed on its line", line and line[1])
-    if names.dtype == object and names[-1].startswith(("{}", "{'")):
-        raise source.error("seems to be NetworkX's multiline adjacency list; save it with write_edgelist")
     if source.options.header is not None or heading.header:
         return
 

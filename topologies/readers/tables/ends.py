@@ -30,9 +30,10 @@ def find_ends(table: Table, heading: Heading) -> Ends:
     rows = table.head[heading.start :]
     if heading.ends and (table.source.options.columns or sort_of(column(rows, heading.ends[0])) != "date"):
         return heading.ends
-    if heading.width < 3 or heading.is_konect:
+    width = min(max(heading.width, heading.most), MAX_COLUMNS)
+    if width < 3 or heading.is_konect:
         return 0, 1
-    columns = [column(table.sample(heading.start), place) for place in range(min(heading.width, MAX_COLUMNS))]
+    columns = [column(table.sample(heading.start), place) for place in range(width)]
     scores = {
         (first, second): likeness(columns[first], columns[second], table.is_sampled_whole)
         for first, second in combinations(range(len(columns)), 2)
@@ -99,7 +100,7 @@ def _is_rival(pair: Ends, scores: dict[Ends, float], columns: list[Row]) -> bool
     left_out, is_same_sort = columns[1 - pair[0]], sort_of(columns[pair[0]]) == sort_of(columns[pair[1]])
     if len(set(left_out)) == 1 and not own_loops:
         # A keyword, a relation or a layer.
-        is_no_node = usual_loops > 0 or (sort_of(left_out) == "text" and not usual)
+        is_no_node = usual_loops > 0 or sort_of(first) != sort_of(second) or (sort_of(left_out) == "text" and not usual)
         return is_same_sort and (score >= RELATED or is_no_node)
     if pair == (1, 2) and are_times(first) and usual < ALIKE:
         return is_same_sort

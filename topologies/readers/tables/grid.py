@@ -107,8 +107,8 @@ def _possible_grids(table: Table) -> Iterator[Grid]:
         if not is_lone_title and (possible := [grid for grid in grids if grid.is_possible()]):
             yield from possible
             return
-        if all(cell_value(field) is not None for field in table.head[titles][1:] or table.head[titles]):
-            return
+        if 2 * list(map(cell_value, table.head[titles])).count(None) <= len(table.head[titles]):
+            return  # Mostly numbers, so no title.
 
 
 def _are_plainly_labels(labels: Row) -> bool:

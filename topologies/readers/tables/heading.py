@@ -82,7 +82,7 @@ def find_heading(table: Table) -> Heading:
         ends = 0, 2
     if ends and ends[0] == ends[1]:
         raise source.error("needs two different columns for the ends of its edges")
-    if has_header and options.header is None and len(rest) > 2 and _is_header(rest[0], rest[1:]):
+    if has_header and options.header is None and len(rest) > 2 and rest[0][0] and _is_header(rest[0], rest[1:]):
         problem = f'"{table.text(titles + 1):.80}" could be a second header or an edge'
         raise source.ambiguous(problem, [{"skip": table.line(titles)}, {"header": True}], table.line(titles + 1))
     is_doubtful = options.header is None and not has_header and bool(rest) and not _resembles(first, rest)
@@ -146,7 +146,7 @@ def _is_title(row: list[str], rest: Sequence[list[str]]) -> bool:
 def _is_header(row: list[str], rest: Sequence[list[str]]) -> bool:
     """Whether words stand above columns of numbers or dates, or a blank above the rows' numbers."""
     if len(row) > 2 and not row[0] and rest and all(other[0] for other in rest):
-        return True
+        return are_counting(row[1:]) or not any(map(NUMBER.fullmatch, row))
     if not rest or _recurs(row, rest) or any(map(NUMBER.fullmatch, row)) or _LOOK_MISSING & {*map(str.casefold, row)}:
         return False
     numeric = [

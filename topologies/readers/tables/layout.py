@@ -8,7 +8,7 @@ from topologies.graph import Graph
 from topologies.readers.source import Choice, Source
 from topologies.readers.tables import adjacency_list, edge_list, matrix
 from topologies.readers.tables.evidence import ALIKE, RELATED, are_distinct, column, likeness, loops, sort_of
-from topologies.readers.tables.fields import MISSING, are_counting
+from topologies.readers.tables.fields import MISSING, are_counting, cell_value
 from topologies.readers.tables.grid import Grid, find_grid
 from topologies.readers.tables.heading import find_heading, is_konect
 from topologies.readers.tables.names import are_nominations, meaning, named_ends
@@ -54,6 +54,7 @@ def _find_layout(table: Table) -> str:
     best = max(evidence, key=evidence.__getitem__)
     if evidence[best] == ENOUGH:
         return best
+    _refuse_damaged_matrix(table)
     if evidence[best] == NONE:
         _refuse_node_table(table, grid)
         return "edge_list"
@@ -142,6 +143,25 @@ def _for_adjacency_list(table: Table) -> Evidence:
     if is_closed and (1 in widths[1:] or max(widths) > 3):
         return ENOUGH
     return SOME if is_alike or (further and is_closed and len(rows) < 10) else NONE
+
+
+def _refuse_damaged_matrix(table: Table) -> None:
+    """It is wide, about square and full of zeros, but some cells hold text."""
+    rows = table.head
+    width = max(map(len, rows))
+    if width <= NARROW or abs(len(table) - width) > 3:
+        return
+    values = [list(map(cell_value, row)) for row in rows]
+    if sum(row.count(0) for row in values) < 0.3 * width * len(rows):
+        return
+    has_labels = are_distinct(column(rows[1:], 0))
+    for place, row in enumerate(values):
+        cells = row[has_labels:]
+        if None in cells and 2 * cells.count(None) < len(cells):
+            problem = (
+                f'"{rows[place][has_labels + cells.index(None)]:.80}" is not a number, in what seems to be a matrix'
+            )
+            raise table.source.error(problem, table.line(place))
 
 
 def _refuse_node_table(table: Table, grid: Grid | None) -> None:

@@ -8,7 +8,7 @@ from topologies.codes import encode
 from topologies.graph import DIRECTIONS, TWO_MODES, WEIGHTS, Graph, counted
 from topologies.labels import two_mode_labels
 from topologies.limits import check_size
-from topologies.readers.tables.fields import MISSING, SPACE, cell_value
+from topologies.readers.tables.fields import MISSING, SPACE, are_counting, cell_value
 from topologies.readers.tables.grid import Grid, find_grid
 from topologies.readers.tables.numbering import number_labels
 from topologies.readers.tables.table import Row, Table
@@ -23,12 +23,12 @@ def read(table: Table, is_two_mode: bool = False) -> Graph:
         counts = [[str(number + 1) for number in range(size)] for size in (grid.height, grid.width)]
         rows, columns = two_mode_labels(rows or counts[0], columns or counts[1])
         notes.append(TWO_MODES)
-    elif set(rows).isdisjoint(columns):
-        if not grid.is_square:
-            raise table.source.error(f"is not square: it has {grid.height:,} rows of {grid.width:,} cells")
-        # Where both sides have labels, R has changed those of the columns, or only numbered the rows.
-        is_numbered = bool(columns) and rows[:2] in (["0", "1"], ["1", "2"]) and not columns[0].endswith(rows[0])
+    elif grid.is_square and _are_in_step(rows, columns):
+        # Where both sides have labels, R has changed some of the columns', or has only numbered the rows.
+        is_numbered = bool(columns) and are_counting(rows) and not columns[0].endswith("".join(rows[:1]))
         rows = columns = columns if is_numbered else rows or columns or list(map(str, range(grid.height)))
+    elif set(rows).isdisjoint(columns):
+        raise table.source.error(f"is not square: it has {grid.height:,} rows of {grid.width:,} cells")
     if len(set(rows)) < len(rows):
         raise table.source.error(f'has two rows for "{Counter(rows).most_common(1)[0][0]}"')
     names, numbers = number_labels(rows + columns)
@@ -39,6 +39,12 @@ def read(table: Table, is_two_mode: bool = False) -> Graph:
         notes.append(DIRECTIONS)
     shape = f"it was read as a matrix of {grid.height:,} rows and {grid.width:,} columns"
     return Graph.from_pairs(len(names), pairs, names).noting(shape, *table.skipped(grid.titles), *notes)
+
+
+def _are_in_step(rows: Row, columns: Row) -> bool:
+    """Whether each label that both sides have stands in the same place on both."""
+    places = {label: place for place, label in enumerate(columns)}
+    return all(places.get(label, place) == place for place, label in enumerate(rows))
 
 
 def _is_symmetric(pairs: np.ndarray) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from topologies.attributes import from_texts
 from topologies.graph import ISOLATED, Graph
+from topologies.labels import PLAIN_INTEGER
 from topologies.readers.source import Ambiguous, Source
 from topologies.readers.tables.evidence import are_distinct, column
 from topologies.readers.tables.fields import NUMBER
@@ -22,6 +23,10 @@ def with_nodes(graph: Graph, source: Source, label: str | None) -> Graph:
         # The keys that would settle it are those of the edges' file.
         raise source.error(f"cannot be read as a table of nodes: {error}") from None
     key, rows = _find_ids(columns, labels, source)
+    if graph.labels.dtype != object and (
+        text := next((node for node in columns[key] if not PLAIN_INTEGER.fullmatch(node)), None)
+    ):
+        raise source.error(f'has "{text:.80}" among its nodes, but those of the edges are all numbers')
     if label not in (None, "id", *columns):
         raise source.error(f'has no column "{label}", but {", ".join(columns)}')
     shown = key if label is None or label not in columns else label

@@ -96,6 +96,8 @@ def _missing_marks(names: np.ndarray, sides: np.ndarray, table: Table) -> list[s
 
 
 def _check_spelling(names: np.ndarray, pairs: np.ndarray, source: Source) -> None:
+    if names.dtype == object and names.take(np.searchsorted(names, "{'"), mode="clip").startswith(("{'", "{}")):
+        raise source.error("has dictionaries for nodes, as NetworkX's multiline adjacency lists do; use write_edgelist")
     if names.dtype == object and len(pairs) > 10 and all(map(_DECIMAL.fullmatch, names)):
         is_plain = np.array([name.lstrip("-").isdecimal() for name in names])[pairs]
         if (is_plain == is_plain[0]).all() and is_plain[0].sum() == 1:

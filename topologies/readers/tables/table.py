@@ -1,5 +1,6 @@
 """A text file as rows of fields, before anything is known of what they mean."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,9 +56,20 @@ class Table:
         return len(self._sample) == len(self)
 
     def rows(self, start: int) -> Iterator[tuple[int, Row]]:
-        """Each with its line's number."""
+        """Each with its line's number. A quoted field may span lines."""
         lines = self.lines.after(start)
-        return zip(lines.numbers.tolist(), (split(text.as_py(), self.separator) for text in lines.texts), strict=True)
+        numbered = zip(lines.numbers.tolist(), (text.as_py() for text in lines.texts), strict=True)
+        for number, text in numbered:
+            if text.count('"') % 2 and re.search(f'(^|[{self.separator}]) *"([^"]|"")*$', text):
+                rest = []
+                for _, further in numbered:
+                    rest.append(further)
+                    if further.count('"') % 2:
+                        break
+                else:
+                    raise self.source.error("a quote is opened and never closed", number)
+                text = "\n".join([text, *rest])
+            yield number, split(text, self.separator)
 
     def text(self, row: int) -> str:
         return self.lines.texts[row].as_py()

@@ -40,11 +40,13 @@ def may_be_weight(place: int, table: Table, heading: Heading) -> bool:
 
 
 def are_zero(weights: Any, or_blank: bool) -> np.ndarray:
-    is_zero = np.asarray(pc.binary_length(pc.ascii_trim(weights, "0.,+-eE "))) == 0
-    is_blank = is_zero & (np.asarray(pc.binary_length(weights)) == 0)
+    # Most weights keep a digit when trimmed so, and need no slower test.
+    is_bare = np.asarray(pc.binary_length(pc.ascii_trim(weights, "0.,+-eE "))) == 0
+    is_zero = np.zeros(len(weights), bool)
+    if is_bare.any():
+        is_zero[is_bare] = pc.match_substring_regex(weights.filter(is_bare), r"0|^\s*$" if or_blank else "0")
     words = [form for word in NO_TIE for form in (word, word.title(), word.upper())] + list(MISSING) * or_blank
-    is_zero |= np.asarray(pc.is_in(weights, pa.array(words)))
-    return is_zero if or_blank else is_zero & ~is_blank
+    return is_zero | np.asarray(pc.is_in(weights, pa.array(words)))
 
 
 def relation_column(table: Table, heading: Heading) -> int | None:
