@@ -68,7 +68,7 @@ class Grid:
         top = self.table.head[self.titles]
         if not (self.has_header and self.has_row_labels) or (len(top) > self.width and NUMBER.fullmatch(top[0])):
             return False
-        return self.is_square and set(self.row_labels) <= set(self.column_labels)
+        return self.is_square and self.width > 1 and set(self.row_labels) <= set(self.column_labels)
 
     def is_possible(self) -> bool:
         rows, labels = self.table.head[self.start :], (self.row_labels, self.column_labels)

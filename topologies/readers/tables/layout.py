@@ -43,7 +43,8 @@ def read(source: Source) -> Graph:
 
 def _find_layout(table: Table) -> str:
     grid = find_grid(table)
-    is_plain_matrix = grid and (grid.has_same_labels or grid.is_symmetric)
+    # A matrix's nodes may be called start and end.
+    is_plain_matrix = grid and grid.start == 1 and grid.width > 2 and (grid.has_same_labels or grid.is_symmetric)
     if is_konect(table) or (named_ends(table.head[0]) and not is_plain_matrix):
         return "edge_list"
     evidence = {
