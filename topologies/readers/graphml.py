@@ -6,7 +6,7 @@ import networkx as nx
 
 from topologies.graph import DIRECTIONS, WEIGHTS, Graph
 from topologies.readers.source import Source
-from topologies.readers.through_networkx import labelled, parsed, prune, typed, xml_root
+from topologies.readers.through_networkx import Attribute, parsed, prune, with_attributes, xml_root
 
 OPTIONS = ("encoding", "label")
 
@@ -21,20 +21,12 @@ def read(source: Source) -> Graph:
     notes = [DIRECTIONS] * is_directed + [WEIGHTS] * any(weight not in ("1", "1.0") for weight in weights)
     # Nodes may hold graphs of their own, whose nodes and edges belong to the whole.
     top[:] = [element for tag in ("node", "edge", "hyperedge") for element in top.iter(tag)]
-    own = {
-        key.get("id"): key
+    declared = {
+        key.get("id"): Attribute(key.attrib["attr.name"], key.get("attr.type", "string"), key.findtext("default"))
         for key in root.iter("key")
         if key.get("for", "all") in ("node", "all") and key.get("attr.name")
     }
-    defaults = {name: key.findtext("default") for name, key in own.items()}
-    records = {
-        node.get("id"): {
-            keys[key]: text
-            for key, text in (defaults | {data.get("key"): data.text for data in node}).items()
-            if key in own
-        }
-        for node in top.iter("node")
-    }
+    values = {node.get("id"): {data.get("key"): data.text for data in node} for node in top.iter("node")}
     prune(top, lambda child: child.tag in ("node", "edge", "hyperedge"))
     root[:] = [top]
     for edge in top.iter("edge"):
@@ -43,6 +35,4 @@ def read(source: Source) -> Graph:
         node.attrib = {"id": node.attrib["id"]}
     top.attrib, root.attrib = {"edgedefault": "undirected"}, {"xmlns": "http://graphml.graphdrawing.org/xmlns"}
     graph = parsed(source, lambda: nx.parse_graphml(ElementTree.tostring(root), force_multigraph=True))
-    nx.set_node_attributes(graph, records)
-    types = {keys[name]: key.get("attr.type", "string") for name, key in own.items()}
-    return typed(labelled(graph, source, "id"), types).noting(*notes)
+    return with_attributes(graph, source, declared, values).noting(*notes)

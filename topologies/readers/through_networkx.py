@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from json import JSONDecodeError
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -49,13 +49,22 @@ def labelled(graph: Any, source: Source, by_default: str) -> Graph:
     return replace(Graph.from_networkx(nx.relabel_nodes(graph, names)), objects=None).noting(*notes)
 
 
-def typed(graph: Graph, types: dict[str, str]) -> Graph:
-    """XML holds all values as text. Attributes that are declared to be something else are read as that."""
-    declared = {name for name, kind in types.items() if kind != "string"}
-    attributes = {
-        name: from_texts(values.tolist()) if name in declared else values for name, values in graph.attributes.items()
-    }
-    return replace(graph, attributes=attributes)
+class Attribute(NamedTuple):
+    """Of the nodes, as an XML file declares it."""
+
+    name: str
+    type: str
+    default: str | None
+
+
+def with_attributes(graph: Any, source: Source, declared: dict[Any, Attribute], values: dict[Any, dict]) -> Graph:
+    """`declared` goes by the attributes' ids, and so does each node's text in `values`."""
+    for node, texts in values.items():
+        graph.nodes[node].update({name: texts.get(key, default) for key, (name, _, default) in declared.items()})
+    simple = labelled(graph, source, "id")
+    typed = {name for name, type, _ in declared.values() if type != "string"} & simple.attributes.keys()
+    columns = {name: from_texts(simple.attributes[name].tolist()) for name in typed}
+    return replace(simple, attributes={**simple.attributes, **columns})
 
 
 def xml_root(source: Source) -> ElementTree.Element:

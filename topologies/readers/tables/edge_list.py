@@ -44,6 +44,7 @@ def read(table: Table) -> Graph:
         )
         notes.append("the two columns of this bipartite network were kept apart, as left and right")
     graph = graph_of_ends(firsts, seconds, is_edge, table)
+    _check_line_breaks(body, table, graph.labels)
     _check_first_line(body, table, heading, graph, firsts, seconds)
     if source.options.zeros is None:
         if graph.n > 3 and len(graph.edges) == graph.n * (graph.n - 1) // 2:
@@ -114,17 +115,17 @@ def _check_zeros(is_zero: np.ndarray, place: int, choice: Choice, table: Table, 
         raise table.source.ambiguous(problem, [choice | {"zeros": "no_edge"}, {"zeros": "edge"}])
 
 
+def _check_line_breaks(body: Lines, table: Table, labels: np.ndarray) -> None:
+    may_span_lines = labels.dtype == object and b'"' in table.source.content
+    if may_span_lines and (broken := next((label for label in labels if "\n" in label), None)):
+        line = body.first(pc.ends_with(body.texts, broken.partition("\n")[0]))
+        raise table.source.error("a quote is opened and not closed on its line", line and line[1])
+
+
 def _check_first_line(body: Lines, table: Table, heading: Heading, graph: Graph, *ends: Any) -> None:
     """Refuses what only the whole file can show to be no edge."""
     source, text, number, rows = table.source, body.texts[0].as_py(), int(body.numbers[0]), len(ends[0])
-    fields, names = split(text, table.separator), graph.labels
-    if (
-        names.dtype == object
-        and b'"' in source.content
-        and (broken := next((name for name in names if "\n" in name), None))
-    ):
-        line = body.first(pc.ends_with(body.texts, broken.partition("\n")[0]))
-        raise source.error("a quote is opened and not closed on its line", line and line[1])
+    fields = split(text, table.separator)
     if source.options.header is not None or heading.header:
         return
 

@@ -16,31 +16,30 @@ from topologies.readers.tables.table import Row, Table
 
 
 def with_nodes(graph: Graph, source: Source, label: str | None) -> Graph:
-    labels = list(map(str, graph.labels.tolist()))
+    if not (labels := list(map(str, graph.labels.tolist()))):
+        raise source.error("belongs to a graph without nodes")
     try:
         columns = _columns(Table.of(source), set(labels))
     except Ambiguous as error:
         # The keys that would settle it are those of the edges' file.
         raise source.error(f"cannot be read as a table of nodes: {error}") from None
     key, rows = _find_ids(columns, labels, source)
-    if graph.labels.dtype != object and (
-        text := next((node for node in columns[key] if not PLAIN_INTEGER.fullmatch(node)), None)
-    ):
-        raise source.error(f'has "{text:.80}" among its nodes, but those of the edges are all numbers')
+    texts = [node for node in columns[key] if not PLAIN_INTEGER.fullmatch(node)]
+    if texts and graph.labels.dtype != object:
+        raise source.error(f'has "{texts[0]:.80}" among its nodes, but those of the edges are all numbers')
     if label not in (None, "id", *columns):
         raise source.error(f'has no column "{label}", but {", ".join(columns)}')
     shown = key if label is None or label not in columns else label
     names, numbers = number_labels(columns[shown])
     if len(names) < len(numbers) or not all(columns[shown]):
         raise source.error(f'does not give every node a different "{shown}"')
-    order = np.argsort(numbers).tolist()
-    texts = {name: [values[row] for row in order] for name, values in columns.items() if name != shown and name}
-    merged = Graph.from_pairs(len(names), numbers[rows][graph.edges], names)
-    notes = (*(note for note in graph.notes if ISOLATED not in note), f"the nodes are those of {source.name}")
-    kept = {name: _spread(values, numbers[rows], len(names)) for name, values in graph.attributes.items()}
-    return replace(merged, attributes=kept | {name: from_texts(values) for name, values in texts.items()}).noting(
-        *notes
-    )
+    nodes, order = numbers[rows], np.argsort(numbers).tolist()
+    attributes = {name: _spread(values, nodes, len(names)) for name, values in graph.attributes.items()}
+    for name in filter(lambda name: name not in ("", shown), columns):
+        attributes[name] = from_texts([columns[name][row] for row in order])
+    notes = [note for note in graph.notes if ISOLATED not in note]
+    notes.append(f"the nodes are those of {source.name}, found in its column {key or 1}")
+    return replace(Graph.from_pairs(len(names), nodes[graph.edges], names), attributes=attributes).noting(*notes)
 
 
 def _columns(table: Table, labels: set[str]) -> dict[str, Row]:
@@ -87,8 +86,7 @@ def _find_ids(columns: dict[str, Row], labels: list[str], source: Source) -> tup
 
 
 def _spread(values: np.ndarray, nodes: np.ndarray, n: int) -> np.ndarray:
-    spread = (
-        np.empty(n, values.dtype) if len(nodes) == n else np.full(n, None, object if values.dtype == object else float)
-    )
+    with_gaps = object if values.dtype == object else float
+    spread = np.empty(n, values.dtype) if len(nodes) == n else np.full(n, None, with_gaps)
     spread[nodes] = values
     return spread
