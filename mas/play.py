@@ -1,17 +1,23 @@
 """`python -m mas.play`: serves the soccer page until Ctrl-C."""
 
+import os
+import signal
 import socket
+import sys
 import webbrowser
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from threading import Thread
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mas.errors import BadInput
 from mas.terminal.exits import exit_statuses
+
+if TYPE_CHECKING:
+    from mas.web.record import GameRecord
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -31,9 +37,10 @@ def main(
     with exit_statuses():
         import uvicorn
 
-        from mas.terminal.console import counted, say
+        from mas.terminal.console import say
         from mas.web.club import Club
         from mas.web.opponents import opponents
+        from mas.web.record import GameRecord
         from mas.web.server import application
 
         choice = opponents(source)
@@ -46,12 +53,33 @@ def main(
             f"http://127.0.0.1:{port}/",
             record or Path(f"results/play-{datetime.now():%Y%m%d-%H%M%S}-{port}.jsonl"),
         )
-        with listener, closing(Club(choice, record)) as club, suppress(KeyboardInterrupt):
+        with listener, closing(Club(choice, GameRecord(record))) as club:
+            server = uvicorn.Server(uvicorn.Config(application(club), log_level="warning", lifespan="off"))
+            # From here on a signal only asks the server to stop, however often it comes.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: setattr(server, "should_exit", True))
             say(f"Play at {address} and press Ctrl-C here to stop.")
             if not no_browser:
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
-            uvicorn.Server(uvicorn.Config(application(club), log_level="warning", lifespan="off")).run([listener])
-        say(f"Saved {counted(club.games, 'game')} in {record}" if club.games else "No game was finished.")
+            server.run([listener])
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        status = _sum_up(club.record)
+    if club.is_training:
+        # Python's own exit would wait for the training's threads.
+        os._exit(status)
+    sys.exit(status)
+
+
+def _sum_up(record: "GameRecord") -> int:
+    """Returns the exit status."""
+    from mas.terminal.console import counted, say
+
+    if record.problem:
+        print(f"{record.problem} Here they are:", *record.lines[record.saved :], sep="\n", file=sys.stderr, flush=True)
+        return 1
+    say(f"Saved {counted(record.saved, 'game')} in {record.path}" if record.saved else "No game was finished.")
+    return 0
 
 
 if __name__ == "__main__":

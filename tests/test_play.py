@@ -2,9 +2,11 @@
 
 import json
 import re
+import resource
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from threading import Event
@@ -17,8 +19,10 @@ from browser import chromium, new_page, page  # noqa: F401
 
 import mas
 from mas.rules.soccer import LEFT, RIGHT, Soccer
+from mas.scenario.loading import find
 from mas.web.match import Match
 from mas.web.opponents import opponents
+from mas.web.record import GameRecord
 
 PATIENCE = 180_000
 """Milliseconds, enough to compile on a busy machine."""
@@ -26,15 +30,18 @@ PATIENCE = 180_000
 
 @contextmanager
 def serving(folder, *arguments):
+    """Ends with two presses of Ctrl-C, which must stop it cleanly."""
     words = [sys.executable, "-m", "mas.play", "--no-browser", "--record", "games.jsonl", *arguments]
-    with subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             url, port = re.search(r"http://127.0.0.1:(\d+)/", process.stdout.readline()).group(0, 1)
             yield SimpleNamespace(url=url, port=int(port), pid=process.pid, record=folder / "games.jsonl")
         finally:
             process.send_signal(signal.SIGINT)
-            process.communicate()
-    assert process.returncode == 0
+            time.sleep(0.05)
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate()
+    assert (process.returncode, errors) == (0, "")
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +77,11 @@ def test_a_set_of_ten_games_fills_the_scoreboard_and_the_record(page, server):  
     assert {step["P"] for game in games for step in game["steps"]} == {"right"}
     counts = [str(sum(game["winner"] == who for game in games)) for who in ("C", "P", "draw")]
     assert page.locator("#sets .set td").all_inner_texts() == ["1,000,000 steps", "1", *counts]
+    # Neither a space bar that is still going nor a reload dismisses the result.
+    for press in (page.keyboard.down, page.keyboard.down, page.keyboard.up, page.keyboard.press):
+        press("Space")
+    page.reload()
+    assert settle(page) == "between-sets"
     page.keyboard.press("Enter")
     assert page.inner_text("#clock") == "Set 2 · game 1 · 30 steps left"
 
@@ -94,29 +106,102 @@ def test_a_phone_plays_by_touch_and_shows_the_odds(chromium, server):  # noqa: F
         phone.tap("#pitch", position={"x": 20, "y": 200})
         settle(phone)
         assert square(phone, "P") == (0, 3)
-        assert phone.locator("#odds text").count() == 0
+        assert phone.locator("#odds-line").is_hidden()
+        assert "You are P" in phone.inner_text("#help") and "tap" in phone.inner_text("#help")
         phone.tap("#show-odds")
-        shown = [int(re.search(r"\d+", text)[0]) for text in phone.locator("#odds text").all_text_contents()]
+        shown = map(int, re.findall(r"\d+", phone.inner_text("#odds-line")))
         assert sum(shown) == pytest.approx(100, abs=3)
+
+
+def test_a_match_survives_a_reload_and_back(page, server):  # noqa: F811
+    visit(page, server)
+    page.click("#opponents >> text=1,000,000 steps")
+    page.uncheck("#learning")
+    settle(page)
+    page.keyboard.press("ArrowDown")
+    settle(page)
+    for leave in (page.reload, lambda: (page.goto("about:blank"), page.go_back())):
+        leave()
+        assert settle(page) == "playing"
+        assert (square(page, "P"), page.inner_text("#clock")[-13:]) == ((1, 3), "29 steps left")
+        assert page.inner_text("[aria-pressed=true] b") == "1,000,000 steps" and not page.is_checked("#learning")
+    assert page.inner_text("#record") == str(server.record)
+
+
+def test_space_means_stay_after_a_choice_and_choosing_the_same_opponent_changes_nothing(page, server):  # noqa: F811
+    visit(page, server)
+    for control, key in (("#opponents button >> nth=1", "Enter"), ("#learning", "Space")):
+        page.press(control, key)
+        settle(page)
+        page.keyboard.press("Space")
+        settle(page)
+        assert page.inner_text("#clock").endswith("29 steps left")
+    page.click("[aria-pressed=true]")
+    assert (settle(page), page.inner_text("#clock")[-13:]) == ("playing", "29 steps left")
+
+
+def test_a_move_whose_reply_is_lost_is_played_once(page, server):  # noqa: F811
+    visit(page, server)
+    page.route("**/matches/*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.keyboard.press("ArrowLeft")
+    assert (settle(page), page.inner_text("#clock")[-13:]) == ("playing", "29 steps left")
+
+
+def test_a_tab_follows_a_restart_and_a_long_training_holds_nothing_up(page, tmp_path):  # noqa: F811
+    with serving(tmp_path) as first:
+        visit(page, first)
+        page.check("#show-odds")
+    slow = find("soccer").read_text().replace("rounds: 1000000", "rounds: 2000000000")
+    (tmp_path / "slow.yaml").write_text(slow.replace("{kind: soccer}", "{kind: soccer, width: 9}"))
+    with serving(tmp_path, "slow.yaml", "--port", str(first.port)):
+        page.keyboard.press("ArrowDown")
+        page.wait_for_selector("#notice:has-text('started again')")
+        assert (settle(page), page.inner_text("#rival")) == ("playing", "1,000 steps")
+        assert page.locator("#grass [class^=turf]").count() == 9 * 4
+        assert "%" in page.inner_text("#odds-line")
+        page.click("#opponents >> text=slow")
+        page.wait_for_selector("#banner:has-text('slow is in training')")
+        assert not "".join(page.locator("#odds-line, #odds, #commentary, #clock").all_text_contents()).strip()
+
+
+def test_the_record_has_only_whole_lines_and_gets_back_what_it_lost(tmp_path):
+    record = GameRecord(path := tmp_path / "games.jsonl")
+    record.add({"game": 1})
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 10, before[1]))
+    try:
+        record.add({"game": 2})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert record.problem.startswith("1 of 2 games could not be saved")
+    assert [json.loads(line)["game"] for line in path.read_text().splitlines()] == [1]
+    record.add({"game": 3})
+    path.unlink()
+    record.close()
+    assert [json.loads(line)["game"] for line in path.read_text().splitlines()] == [1, 2, 3]
+    assert record.problem is None
 
 
 @pytest.mark.parametrize(
     ("path", "headers", "status"),
     [
-        ("/matches?opponent=0&learning=true", {}, 200),
-        ("/matches?opponent=0&learning=true", {"Host": "example.test"}, 403),
-        ("/matches?opponent=0&learning=true", {"Host": "localhost.example.test"}, 403),
-        ("/matches?opponent=0&learning=true", {"Origin": "http://example.test"}, 403),
-        ("/matches?opponent=0&learning=true", {"Origin": "http://127.0.0.1:1"}, 403),
-        ("/matches?opponent=0&learning=true", {"Origin": "null"}, 403),
+        ("/matches?opponent=Minimax&learning=true", {}, 200),
+        ("/matches?opponent=Minimax&learning=true", {"Host": "example.test"}, 403),
+        ("/matches?opponent=Minimax&learning=true", {"Host": "localhost.example.test"}, 403),
+        ("/matches?opponent=Minimax&learning=true", {"Origin": "http://example.test"}, 403),
+        ("/matches?opponent=Minimax&learning=true", {"Origin": "http://127.0.0.1:1"}, 403),
+        ("/matches?opponent=Minimax&learning=true", {"Origin": "null"}, 403),
         ("/matches?opponent=9&learning=true", {}, 400),
         ("/matches/unknown?action=up", {}, 404),
     ],
 )
 def test_only_sound_requests_from_its_own_page_are_served(server, path, headers, status):
     connection = HTTPConnection("127.0.0.1", server.port)
-    connection.request("POST", path, headers=headers)
-    assert connection.getresponse().status == status
+    connection.request("GET", "/setup")
+    identity = json.load(connection.getresponse())["server"]
+    connection.request("POST", f"{path}&server={identity}", headers=headers)
+    # Until the opponent is trained, the answer is 202 in place of 200.
+    assert connection.getresponse().status in ((200, 202) if status == 200 else (status,))
     connection.close()
 
 

@@ -1,58 +1,75 @@
-"""All that the page's tabs share: the trained opponents, and the file of finished games."""
+"""All that the page's tabs share: the trained opponents, the matches in play, and the record."""
 
-import json
 import secrets
 from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
-from pathlib import Path
+from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from mas.errors import BadInput
 from mas.web.match import Match
 from mas.web.opponents import Opponent
+from mas.web.record import GameRecord
 
 MOST_MATCHES = 32
 """Beyond this many, the one that has been idle for longest ends."""
 
 
+@dataclass
+class Session:
+    """A match, and what it takes to answer a request that is sent twice."""
+
+    match: Match
+    turn: int = 0
+    """The steps played so far, over all its games."""
+    last_step: dict[str, Any] | None = None
+
+
 class Club:
-    def __init__(self, opponents: list[Opponent], record: Path) -> None:
-        try:
-            record.parent.mkdir(parents=True, exist_ok=True)
-            self._file = record.open("x", encoding="utf-8", buffering=1)
-        except OSError as error:
-            raise BadInput(f"cannot make the record {record}: {error.strerror}; give --record a new file") from None
-        self.opponents, self.record, self.games = opponents, record, 0
-        self._matches: OrderedDict[str, Match] = OrderedDict()
-        # One after another, so that the first is ready while the others' kernels still compile.
-        self._trainer, self._stop = ThreadPoolExecutor(1), Event()
-        self.trained = [self._trainer.submit(opponent.train, self._stop) for opponent in opponents]
+    def __init__(self, opponents: list[Opponent], record: GameRecord) -> None:
+        taken = {opponent.name for opponent in opponents if not opponent.is_users}
+        for opponent in opponents:
+            opponent.name += " (yours)" * (opponent.is_users and opponent.name in taken)
+        self.opponents = {opponent.name: opponent for opponent in opponents}
+        self.record, self.identity = record, secrets.token_urlsafe()
+        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        # The user's own may take hours, so it has a thread to itself. The standard ones train one after another, so
+        # that the quick ones are ready while the later ones' kernels still compile.
+        self._trainers, self._stop = (ThreadPoolExecutor(1), ThreadPoolExecutor(1)), Event()
+        self.trained = {own.name: self._trainers[own.is_users].submit(own.train, self._stop) for own in opponents}
 
-    def start(self, opponent: int, learning: bool) -> tuple[str, Match]:
-        """The match, and the token by which only its own tab reaches it."""
+    def start(self, opponent: str, learning: bool) -> tuple[str, Session]:
+        """Also gives the token by which only its own tab reaches it."""
         token = secrets.token_urlsafe()
-        self._matches[token] = Match(self.opponents[opponent], self.trained[opponent].result(), learning)
-        if len(self._matches) > MOST_MATCHES:
-            self._matches.popitem(last=False)
-        return token, self._matches[token]
+        self._sessions[token] = Session(Match(self.opponents[opponent], self.trained[opponent].result(), learning))
+        if len(self._sessions) > MOST_MATCHES:
+            self._sessions.popitem(last=False)
+        return token, self._sessions[token]
 
-    def match(self, token: str) -> Match | None:
-        if token in self._matches:
-            self._matches.move_to_end(token)
-        return self._matches.get(token)
+    def session(self, token: str) -> Session | None:
+        if token in self._sessions:
+            self._sessions.move_to_end(token)
+        return self._sessions.get(token)
+
+    def play(self, session: Session, turn: int, action: int) -> dict[str, Any] | None:
+        """What happened in that turn, which is played only once. None for a turn that is neither next nor last."""
+        if turn == session.turn:
+            session.last_step, finished = session.match.play(action)
+            session.turn += 1
+            if finished:
+                self.record.add(finished)
+        return session.last_step if turn == session.turn - 1 else None
 
     def leave(self, token: str) -> None:
-        self._matches.pop(token, None)
+        self._sessions.pop(token, None)
 
-    def write_down(self, game: dict[str, Any]) -> None:
-        print(json.dumps({"time": datetime.now().astimezone().isoformat(timespec="seconds"), **game}), file=self._file)
-        self.games += 1
+    @property
+    def is_training(self) -> bool:
+        return not all(training.done() for training in self.trained.values())
 
     def close(self) -> None:
+        """Does not wait for the training, which cannot be stopped while it compiles."""
         self._stop.set()
-        self._file.close()
-        if not self.games:
-            self.record.unlink(missing_ok=True)
-        self._trainer.shutdown(cancel_futures=True)
+        for trainer in self._trainers:
+            trainer.shutdown(wait=False, cancel_futures=True)
+        self.record.close()

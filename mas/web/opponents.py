@@ -33,6 +33,7 @@ class Opponent:
     scenario: Scenario
     saved: dict[str, np.ndarray] | None = None
     """Its tables, where it is trained already."""
+    is_users: bool = False
     explores: bool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -81,7 +82,7 @@ def opponents(source: str | None) -> list[Opponent]:
     learner = first.agents[population.cohorts[0].group].learner
     about = f"{learner.kind} after {first.rounds:,} steps."
     if not is_folder:
-        return [Opponent(scenario.name, about, first), *standard(first.game)]
+        return [Opponent(scenario.name, about, first, is_users=True), *standard(first.game)]
     trials = [int(key.split("/")[1]) for key in tables if key.startswith("0/")]
     if not trials:
         raise BadInput(f"{source} holds no tables; run it again with record.trials of at least 1")
@@ -91,4 +92,4 @@ def opponents(source: str | None) -> list[Opponent]:
             name: earlier.table(name, table.shape(learner, setting), setting)
             for name, table in learner.tables().items()
         }
-    return [Opponent(Path(source).resolve().name, about, first, saved), *standard(first.game)]
+    return [Opponent(Path(source).resolve().name, about, first, saved, is_users=True), *standard(first.game)]

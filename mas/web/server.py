@@ -1,6 +1,5 @@
-"""The page's files and its three calls. They all run on one event loop, so no two steps overlap."""
+"""The page's files and its four calls. They all run on one event loop, so no two steps overlap."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from mas.errors import BadInput, RunFailed
-from mas.web.club import Club
+from mas.web.club import Club, Session
 from mas.web.match import SET
 
 HEADERS = {
@@ -43,36 +42,58 @@ def _choice(request: Request, name: str, choices: Any) -> int:
 
 
 def application(club: Club) -> Starlette:
-    game: Any = club.opponents[0].scenario.game
+    game: Any = next(iter(club.opponents.values())).scenario.game
+
+    def check_server(request: Request) -> None:
+        """A page that an earlier command served on this port may show other opponents, and another field."""
+        if request.query_params.get("server") != club.identity:
+            raise HTTPException(409, "This page is from an earlier start of the server. Reload it.")
+
+    def session_of(request: Request) -> Session:
+        check_server(request)
+        if session := club.session(request.path_params["token"]):
+            return session
+        raise HTTPException(404, "This match has ended. Choose an opponent to start another.")
+
+    def reply(session: Session, **more: Any) -> Response:
+        view = session.match.view() | {"turn": session.turn}
+        return JSONResponse({"view": view, "record_problem": club.record.problem, **more})
 
     async def setup(request: Request) -> Response:
         field = {"width": game.width, "height": game.height, "goal_rows": list(game.goal_rows())}
-        opponents = [{"name": opponent.name, "about": opponent.about} for opponent in club.opponents]
-        return JSONResponse(field | {"aim": game.aim(), "limit": game.step_limit(), "set": SET, "opponents": opponents})
+        rules = {"aim": game.aim(), "limit": game.step_limit(), "set": SET}
+        opponents = [{"name": name, "about": opponent.about} for name, opponent in club.opponents.items()]
+        own = {"server": club.identity, "record": str(club.record.path.absolute()), "opponents": opponents}
+        return JSONResponse(field | rules | own)
 
     async def start(request: Request) -> Response:
-        opponent = _choice(request, "opponent", list(map(str, range(len(club.opponents)))))
+        check_server(request)
+        names = list(club.opponents)
+        opponent = names[_choice(request, "opponent", names)]
         learning = bool(_choice(request, "learning", ("false", "true")))
+        # The page asks again. A request that waited here would hold up Ctrl-C.
+        if not club.trained[opponent].done():
+            return JSONResponse({"is_training": True}, 202)
         try:
-            await asyncio.shield(asyncio.wrap_future(club.trained[opponent]))
+            token, session = club.start(opponent, learning)
         except (BadInput, RunFailed) as error:
             raise HTTPException(500, f"This opponent could not be trained. {error}") from None
         club.leave(request.query_params.get("leaving", ""))
-        token, match = club.start(opponent, learning)
-        return JSONResponse({"token": token, "view": match.view()})
+        return reply(session, token=token)
+
+    async def look(request: Request) -> Response:
+        return reply(session_of(request))
 
     async def step(request: Request) -> Response:
-        match = club.match(request.path_params["token"])
-        if match is None:
-            raise HTTPException(404, "This match has ended. Choose an opponent to start another.")
-        happened, finished = match.play(_choice(request, "action", game.action_names()))
-        if finished:
-            club.write_down(finished)
-        return JSONResponse(happened | {"view": match.view()})
+        session, turn = session_of(request), request.query_params.get("turn", "")
+        if not turn.isdecimal() or len(turn) > 18:
+            raise HTTPException(400, "turn must be the number of steps played so far.")
+        return reply(session, step=club.play(session, int(turn), _choice(request, "action", game.action_names())))
 
     routes = [
         Route("/setup", setup),
         Route("/matches", start, methods=["POST"]),
+        Route("/matches/{token}", look),
         Route("/matches/{token}", step, methods=["POST"]),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]

@@ -4,6 +4,7 @@ const SQUARE = 100;
 const MARGIN = { x: 52, y: 14 };
 const HEADINGS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0], stay: [0, 0] };
 const SIGNS = { up: "↑", down: "↓", left: "←", right: "→", stay: "•" };
+const SMALLEST_LEGIBLE_SCALE = 0.9;
 const FORWARD = { P: 1, C: -1 };
 
 const part = (id) => document.getElementById(id);
@@ -55,16 +56,26 @@ export class Pitch {
     }
   }
 
+  clear() {
+    this.position = undefined;
+    part("pitch").classList.remove("ready");
+    this.showOdds({});
+  }
+
+  // In a line below the field, and around C too where the squares are large enough to read them there.
   showOdds(odds) {
+    const likely = Object.entries(odds).filter(([, chance]) => chance >= 0.005);
+    const text = (action, chance) => `${SIGNS[action]}\u00a0${Math.round(100 * chance)}%`;
+    part("odds-line").textContent = likely.length ? `Odds: ${likely.map((entry) => text(...entry)).join("\u2002")}` : "\u00a0";
     part("odds").replaceChildren();
+    if (!likely.length || part("pitch").getScreenCTM().a < SMALLEST_LEGIBLE_SCALE) return;
     const [x, y] = centre(this.position.C);
-    for (const [action, chance] of Object.entries(odds)) {
-      if (chance < 0.005) continue;
+    for (const [action, chance] of likely) {
       const [dx, dy] = HEADINGS[action];
       const place = action === "stay" ? [x, y - 22] : [x + 61 * dx, y + 46 * dy];
       const tag = add(part("odds"), "g", { transform: `translate(${place})`, opacity: 0.8 + 0.2 * chance, "data-action": action });
       add(tag, "rect", { x: -27, y: -10, width: 54, height: 20, rx: 10 });
-      add(tag, "text", {}).textContent = `${SIGNS[action]} ${Math.round(100 * chance)}%`;
+      add(tag, "text", {}).textContent = text(action, chance);
     }
   }
 

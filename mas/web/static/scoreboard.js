@@ -27,11 +27,13 @@ export function showTable(matches, size) {
   const rows = [];
   for (const label of new Set(matches.map((match) => match.label))) {
     const played = matches.filter((match) => match.label === label).map((match) => match.winners);
-    const sets = played.flatMap((winners) =>
-      Array.from({ length: Math.ceil(winners.length / size) }, (_, set) => winners.slice(set * size, (set + 1) * size)),
-    );
+    // Each match counts its sets from 1, as the header and the record do.
+    for (const winners of played) {
+      for (let set = 0; set * size < winners.length; set++) {
+        rows.push(row("set", set ? "" : label, set + 1, winners.slice(set * size, (set + 1) * size), String));
+      }
+    }
     const all = played.flat();
-    rows.push(...sets.map((winners, set) => row("set", set ? "" : label, set + 1, winners, String)));
     if (all.length) rows.push(row("total", "", "all", all, (games) => `${Math.round((100 * games) / all.length)}%`));
   }
   const empty = element("tr", {}, element("td", { colSpan: 5, className: "note" }, "No games yet."));
@@ -39,8 +41,8 @@ export function showTable(matches, size) {
 }
 
 export function showOpponents(opponents, choose) {
-  const cards = opponents.map(({ name, about }, index) =>
-    element("button", { onclick: () => choose(index) }, element("b", {}, name), element("span", {}, about)),
+  const cards = opponents.map(({ name, about }) =>
+    element("button", { value: name, onclick: () => choose(name) }, element("b", {}, name), element("span", {}, about)),
   );
   part("opponents").replaceChildren(...cards);
 }
