@@ -11,19 +11,18 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _collecting_only_new_garbage() -> Iterator[None]:
+def _without_garbage_collection() -> Iterator[None]:
     """Drawing makes so many objects that Python would search all that is loaded for garbage, over and over."""
-    if gc.get_freeze_count():
-        yield
-        return
-    gc.freeze()
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
 
 
-@_collecting_only_new_garbage()
+@_without_garbage_collection()
 def write_report(results: "Results", folder: str | Path | None = None) -> Path:
     """Writes report.html and figures/, by default into the results' own folder, and returns the report's path."""
     from mas.errors import BadInput

@@ -46,8 +46,9 @@ def narrow(chart: Chart) -> None:
             boxes[axes] = left + column * width, depth, width - GAP * is_bare, height
             if is_grid and not is_bare:
                 _label_like(axes, panels)
+            axes.yaxis.set_label_coords((GAP / 2 + LINE * _lines(axes.get_ylabel()) - left) / width, 0.5)
             chart.lift_key(axes, -left / width, 1 + titles / height)
-        depth += height + GAP + (0 if is_bare else _fit_x_axis(row[0], width))
+        depth += height + GAP + (0 if is_bare else _fit_x_axis(row[0], width, height))
     for axes in scales:
         _, top, _, height = boxes[panels[0]]
         axes.set_box_aspect(None)
@@ -97,7 +98,7 @@ def _label_like(axes: Axes, panels: list[Axes]) -> None:
     axes.set_ylabel(panels[0].get_ylabel())
 
 
-def _fit_x_axis(axes: Axes, width: float) -> float:
+def _fit_x_axis(axes: Axes, width: float, height: float) -> float:
     """Drops the ticks whose labels would collide. Returns the height of what lies below the panel."""
     axes.set_xlabel(textwrap.fill(axes.get_xlabel(), int(width / CHARACTER)))
     if not axes.xaxis.majorTicks[0].label1.get_visible():
@@ -105,4 +106,6 @@ def _fit_x_axis(axes: Axes, width: float) -> float:
     ticks, labels, longest = _ticks(axes.xaxis)
     if (step := int(np.ceil((longest + 1) * TICK_CHARACTER * len(labels) / width))) > 1:
         axes.set_xticks(ticks[::step], labels[::step])
-    return GAP + LINE * (max(map(_lines, labels), default=0) + _lines(axes.get_xlabel()))
+    below = GAP + LINE * max(map(_lines, labels), default=0)
+    axes.xaxis.set_label_coords(0.5, -below / height)
+    return below + LINE * _lines(axes.get_xlabel())

@@ -138,7 +138,7 @@ class Chart(Figure):
     def rendered(self, format: str, dpi: int = 200) -> bytes:
         file = io.BytesIO()
         with styled():
-            options: Any = {"metadata": {"Date": None}} if format == "svg" else {"pil_kwargs": {"compress_level": 3}}
+            options: Any = {"metadata": {"Date": None}} if format == "svg" else {"pil_kwargs": {"compress_level": 2}}
             self.savefig(file, format=format, dpi=dpi, **options)
         return file.getvalue()
 

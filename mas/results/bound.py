@@ -24,6 +24,12 @@ def moriyama_bound(scenario: dict[str, Any]) -> Bound | None:
     return Bound(alpha, max((P - (alpha * R + (1 - alpha) * S)) / alpha, 0.0))
 
 
+def moves_the_bound(path: list[str]) -> bool:
+    """Whether a change at this path might."""
+    is_other_parameter = len(path) > 3 and path[3] in ("bonus", "gamma", "epsilon", "temperature")
+    return path[0] in ("game", "agents") and not is_other_parameter
+
+
 def _learns_from_a_bonus(group: dict[str, Any]) -> bool:
     return (
         kind(group, "learner") == "q_learning"

@@ -52,13 +52,17 @@ def _of_format_1(run: dict[str, Any], settings: Settings, agents: pd.DataFrame, 
     if settings.axes_on("topology"):
         sizes = (agents.groupby("point")["agent"].max() + 1 if len(agents) else sizes[:0]).reindex(sizes.index)
     games = {game.kind: game for game in built_in_rules() if issubclass(game, MatrixGame)}
-    rows = []
-    for point, size in enumerate(sizes):
+
+    def row(point: int) -> dict[str, Any]:
         data = settings.at(point)
         game = games.get(kind(data, "game"))
         limits = _payoff_limits(game and game.model_validate(parameters(data, "game")))
-        rows.append({"agents": size} | _group_sizes(data["agents"], size) | limits)
-    return pd.DataFrame(rows, dtype=float)
+        return {"agents": sizes[point]} | _group_sizes(data["agents"], sizes[point]) | limits
+
+    def matters(path: list[str]) -> bool:
+        return path[0] in ("game", "topology") or (path[0] == "agents" and (len(path) < 3 or path[2] in _PLACING))
+
+    return pd.DataFrame(settings.for_each_point(row, matters), dtype=float)
 
 
 def _group_sizes(groups: dict[str, dict[str, Any]], agents: float) -> dict[str, float]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mas.results.bound import Bound, moriyama_bound
+from mas.results.bound import Bound, moriyama_bound, moves_the_bound
 from mas.results.drift import drift
 from mas.results.facts import point_facts
 from mas.results.metric_kinds import counts_actions, split_group
@@ -99,7 +99,7 @@ class Results:
     @cached_property
     def bounds(self) -> pd.DataFrame:
         """For each point, `alpha` and Moriyama's bound on the `bonus`, or NaN where it does not apply."""
-        bounds = (moriyama_bound(self.settings.at(point)) for point in range(len(self.summary)))
+        bounds = self.settings.for_each_point(lambda point: moriyama_bound(self.settings.at(point)), moves_the_bound)
         return pd.DataFrame([bound or Bound(np.nan, np.nan) for bound in bounds], dtype=float)
 
     @cached_property

@@ -1,7 +1,8 @@
 """Each point's scenario as plain data, read from the results without loading a plug-in or a graph."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,14 @@ class Settings:
             data = with_value(data, path, value)
         return data
 
+    def for_each_point(self, find: Callable[[int], Any], matters: Callable[[list[str]], bool]) -> list[Any]:
+        """`find(point)`, worked out once for the points that differ only in paths that do not matter to it."""
+        firsts = np.arange(math.prod(self._shape)).reshape(self._shape)
+        for place, axis in enumerate(self._axes.values()):
+            if not any(matters(plain(path).split(".")) for paths in axis for path in paths):
+                firsts = firsts.take([0], place)
+        return list(map(cache(find), np.broadcast_to(firsts, self._shape).ravel().tolist()))
+
     def axes_on(self, *sections: str) -> list[str]:
         """The sweep's entries that set something in one of these sections."""
         return [
@@ -51,10 +60,7 @@ class Settings:
     @cached_property
     def windows(self) -> list[tuple[int, int]]:
         """Each point's first and last measured round."""
-        points = math.prod(self._shape)
-        if self.axes_on("rounds", "measure"):
-            return [_window(self.at(point)) for point in range(points)]
-        return [_window(self._base)] * points
+        return self.for_each_point(lambda point: _window(self.at(point)), lambda path: path[0] in ("rounds", "measure"))
 
 
 def _window(data: dict[str, Any]) -> tuple[int, int]:
