@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import local, triangle
-from reporting import ALPHA, BONUS, SHAPING, figure_names, four_paths, lattice, members, single
+from reporting import ALPHA, BONUS, SHAPING, figure_names, four_paths, lattice, members, single, soccer
 
 import mas
 from mas.report import pictures
@@ -152,3 +152,8 @@ def test_a_comparison_has_each_runs_own_curve_and_puts_a_single_run_within_a_swe
     swept = local(triangle(rounds=400, trials=30, record={"trials": 3, "every": 1}, sweep={BONUS: [0, 1, 2]}))
     assert differences([single(), swept]) == [[f"sweep.{BONUS}", "–", "[0, 1, 2]"]]
     assert Comparison({"one": single(), "all": swept}).summary[BONUS].tolist() == [1.9, 0, 1, 2]
+
+
+def test_runs_of_unlike_games_are_compared_on_what_they_share():
+    unlike = Comparison({"dilemma": single(), "soccer": soccer()})
+    assert unlike.metrics == ["payoff"] and unlike.evaluation.empty

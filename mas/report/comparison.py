@@ -42,7 +42,7 @@ class Comparison(Results):
         def joined(name: str) -> pd.DataFrame:
             tables = [(getattr(run, name), start) for run, start in zip(runs.values(), starts, strict=False)]
             parts = [table.assign(point=table["point"] + start) for table, start in tables if len(table)]
-            return pd.concat(parts, join="inner", ignore_index=True) if parts else pd.DataFrame()
+            return pd.concat(parts, join="inner", ignore_index=True) if len(parts) == len(runs) else pd.DataFrame()
 
         means = pd.concat([run.summary.drop(columns=run.swept) for run in runs.values()], ignore_index=True)
         none = pd.DataFrame()

@@ -117,7 +117,12 @@ def cut_through(results: Results, points: Any = slice(None)) -> tuple[Grid, str]
     if len(paths) < 2 or len(rows) <= MOST_LINES:
         return Grid(results, rows, paths), ""
     pinned = swept_path(results, None, paths)
-    best = rows.groupby(pinned)[results.headline].mean().fillna(-np.inf).idxmax()
+    means = rows.groupby(pinned)[results.headline].mean().fillna(-np.inf)
+    if column := run_column(results):
+        runs = rows.groupby(pinned)[column].nunique()
+        means = means[runs == runs.max()]
+    best = means.idxmax()
     rows = rows[rows[pinned] == best]
-    where = f" Drawn at {point_name(results, rows.index[0], [pinned])}, where {results.headline} is highest on average."
+    where = f" Drawn at {point_name(results, rows.index[0], [pinned])}, where {results.headline} is highest on average"
+    where += " of the values that most runs have." if column else "."
     return Grid(results, rows, [path for path in paths if path != pinned]), where
