@@ -40,10 +40,11 @@ class Execution:
 
     def run(self) -> "Results":
         """An error that leaves a folder to go on from carries a note that says how."""
-        with self._stack:
+        # Signals are watched until Ray has ended, since that can hang too.
+        with self._stack, ExitStack() as session:
             if self._planned.name != "local":
                 Thread(target=self._compile, daemon=True).start()
-                self._stack.enter_context(ray_session(self._options.address, self._specs))
+                session.enter_context(ray_session(self._options.address, self._specs))
             try:
                 collector = self._play().collector
                 if collector.pending.any():
