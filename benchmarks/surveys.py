@@ -24,9 +24,10 @@ def commands():
 
 def _warm_up(name):
     from mas.engine.plan.study import Study
-    from mas.evaluation.warmup import warm_up
+    from mas.evaluation.block import EvaluatedBlock
 
-    warm_up(point_set.spec for point_set in Study(mas.load(name)).point_sets)
+    for point_set in Study(mas.load(name)).point_sets:
+        EvaluatedBlock.compile(point_set.workload)
 
 
 def scaling():

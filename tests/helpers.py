@@ -9,10 +9,10 @@ import pandas as pd
 import mas
 from mas.cluster.links import SocketLinks
 from mas.engine.block import snapshot
-from mas.engine.block.block import Block
 from mas.engine.exchange import peers_of
 from mas.engine.plan.shards import cut
 from mas.engine.plan.study import Study
+from mas.evaluation.block import EvaluatedBlock
 from mas.results.collector import Collector
 
 TABLES = ("summary", "trials", "series", "agents", "traces", "state_values", "evaluation")
@@ -54,7 +54,7 @@ def in_parts(scenario, owners):
     def play(shard):
         try:
             links[shard.index].connect(shard.index, peers_of(shard), addresses)
-            block = Block(batch, shard, links[shard.index])
+            block = EvaluatedBlock(batch, shard, links[shard.index])
             block.advance(scenario.rounds)
         except BaseException:
             links[shard.index].close()

@@ -42,13 +42,13 @@ def groups(exploration, shaping, rates):
 PLAIN = groups("epsilon_greedy", "mutual_cooperation", shares)
 COOLING = groups("boltzmann", "mutual_cooperation", decays | slopes)
 ANY, SMALL, LARGER = (4, 40), (4, 8), (12, 40)
-DESIGNS = {
+KINDS = {
     "sync": ("sync", "sum", ANY, PLAIN, PLAIN),
     "async": ("async", "sum", LARGER, PLAIN, PLAIN),
-    "async, abreast": ("async", "sum", SMALL, PLAIN, PLAIN),
+    "async, lockstep": ("async", "sum", SMALL, PLAIN, PLAIN),
     "sync, mixed": ("sync", "mean", ANY, COOLING, groups("epsilon_greedy", "system_cooperation", shares | slopes)),
     "async, mixed": ("async", "sum", LARGER, COOLING, PLAIN),
-    "async, abreast, mixed": ("async", "sum", SMALL, COOLING, PLAIN),
+    "async, lockstep, mixed": ("async", "sum", SMALL, COOLING, PLAIN),
 }
 
 
@@ -60,14 +60,14 @@ def assert_as_the_reference(results, settings, graph, group_of):
     assert {row.agent: [row.q_C, row.q_D] for row in results.q.itertuples()} == q
 
 
-@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("kind", KINDS)
 @given(data=st.data())
-def test_kernels_equal_the_plain_simulation_however_they_are_cut(design, data):
-    schedule, combination, sizes, *strategies = DESIGNS[design]
+def test_kernels_equal_the_plain_simulation_however_they_are_cut(kind, data):
+    schedule, combination, sizes, *strategies = KINDS[kind]
     graph = data.draw(graphs(sizes))
     some, rest = map(data.draw, strategies)
-    chosen = {0} | data.draw(st.sets(st.sampled_from(range(2, len(graph))))) if "mixed" in design else {0}
-    trials = data.draw(st.sampled_from([16, 150, 600] if "abreast" in design else [1, 3, 150, 600]))
+    chosen = {0} | data.draw(st.sets(st.sampled_from(range(2, len(graph))))) if "mixed" in kind else {0}
+    trials = data.draw(st.sampled_from([16, 150, 600] if "lockstep" in kind else [1, 3, 150, 600]))
     checked = data.draw(st.integers(0, trials - 1))
     settings = {
         "game": {"kind": "two_by_two", **{name: data.draw(payoffs) for name in "RSTP"}},
@@ -89,13 +89,13 @@ def test_kernels_equal_the_plain_simulation_however_they_are_cut(design, data):
 @pytest.mark.parametrize(
     ("graph", "schedule", "rounds"),
     [
-        *((nx.star_graph(degree), "sync", 30) for degree in (15, 16, 255, 256)),
+        *((nx.star_graph(degree), "sync", 30) for degree in (255, 256)),
         (nx.complete_graph(3), "sync", 60_000),
         (nx.complete_graph(4), "async", 10_000),
     ],
     ids=lambda case: str(case).partition("with ")[2] or case,
 )
-def test_neither_bytes_nor_tables_of_rewards_overflow(graph, schedule, rounds):
+def test_byte_counts_do_not_overflow(graph, schedule, rounds):
     """Nearly all defect, so that counts grow as fast as they can between two collections."""
     group = {
         "learner": {"kind": "q_learning", "alpha": 0.01, "gamma": 0.9, "initial": (0.0, 5000.0)},

@@ -12,15 +12,15 @@ from mas.compiler import cache
 
 PRINT_DIGESTS = """
 import mas
-from mas.engine.kernels import rounds
 from mas.compiler.translation import Translator
+from mas.engine.fast import engine_for
 from mas.engine.plan.study import Study
 from mas.scenario.loading import shipped
 
-rounds.compile_kernel = lambda kernel, struct: Translator().translate(kernel, []).digest
 for name in shipped():
     if not name.startswith("ipd_") or name == "ipd_topologies":
-        print(name, [rounds.compile_rounds(point_set.spec) for point_set in Study(mas.load(name)).point_sets])
+        kernels = [engine_for(each.workload).make_kernel() for each in Study(mas.load(name)).point_sets]
+        print(name, [Translator().translate(kernel, []).digest for kernel in kernels])
 """
 
 

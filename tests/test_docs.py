@@ -43,7 +43,7 @@ def brief_runs(monkeypatch):
     def run(scenario, options, *arguments, **keywords):
         study, _ = api.plan(scenario)
         rounds = min(scenario.rounds, 8)
-        work = sum(point_set.seats * len(point_set.points) for point_set in study.point_sets) * 2 * rounds
+        work = sum(point_set.slots * len(point_set.points) for point_set in study.point_sets) * 2 * rounds
         has_own_rules = not all(rule.is_built_in() for _, rule in rules_of(scenario))
         options = replace(options, placement="local", actors=None, address=None, report=False)
         with monkeypatch.context() as during:

@@ -57,7 +57,7 @@ class Coordinator:
         for paused in list(self._checkpoint.paused.values()):
             unstarted[paused.rows] = False
             yield Job(paused.rows, *self._study.batch(paused.rows), paused.round, self._checkpoint.state_of(paused))
-        for _, rows in self._study.split(unstarted, placement.lanes):
+        for rows in self._study.split(unstarted, placement.batching):
             yield Job(rows, *self._study.batch(rows))
 
     def play(self, placement: Placement, pool: WorkerPool) -> None:

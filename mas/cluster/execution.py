@@ -32,7 +32,7 @@ _log = logging.getLogger("mas")
 class Execution:
     def __init__(self, study: Study, planned: Placement, options: Options, record: RunRecord) -> None:
         self._study, self._planned, self._options, self._record = study, planned, options, record
-        self._specs = list(dict.fromkeys(point_set.spec for point_set in study.point_sets))
+        self._workloads = list(dict.fromkeys(point_set.workload for point_set in study.point_sets))
         self._interrupts, self._stack = Interrupts(), ExitStack()
         self._compiled: Future[None] = Future()
         self._coordinator: Coordinator | None = None
@@ -44,7 +44,7 @@ class Execution:
         with self._stack, ExitStack() as session:
             if self._planned.name != "local":
                 Thread(target=self._compile, daemon=True).start()
-                session.enter_context(ray_session(self._options.address, self._specs))
+                session.enter_context(ray_session(self._options.address, self._workloads))
             try:
                 collector = self._play().collector
                 if collector.pending.any():
@@ -67,7 +67,7 @@ class Execution:
     def _compile(self) -> None:
         """Compiling here, while Ray starts, leaves the actors on this machine only to load the kernels from disk."""
         try:
-            import_module("mas.evaluation.warmup").warm_up(self._specs)
+            import_module("mas.cluster.worker").Worker().prepare(self._workloads)
             self._compiled.set_result(None)
         except BaseException as error:
             self._compiled.set_exception(error)
@@ -103,7 +103,7 @@ class Execution:
                 with closing(pool):
                     if placement.name != "local":
                         self._compiled.result()
-                    coordinator = self._begin(placement, pool.prepare(self._specs))
+                    coordinator = self._begin(placement, pool.prepare(self._workloads))
                     coordinator.play(placement, pool)
                     return coordinator
             except WorkerLost as loss:

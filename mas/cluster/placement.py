@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mas.cluster.machine import Machine
-from mas.engine.plan.point_sets import PointSet
+from mas.engine.fast import engine_for
+from mas.engine.footprint import lane_bytes, run_bytes
+from mas.engine.plan.point_sets import Batching, PointSet
 from mas.engine.plan.population import Population
-from mas.engine.plan.shards import Shard, cut, even_shards
+from mas.engine.plan.shards import Shard, cut, even_shards, uncut
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.scenario.model import read_placement
@@ -16,17 +18,15 @@ from topologies.partition import cut_edges, partition
 ACTOR_BYTES = 160_000_000
 BATCH_CELLS = 25_000
 """Enough lanes for a batch's set-up to be negligible, and few enough for its counts to stay in the cache."""
-BATCH_TABLE_BYTES = 64_000_000
-VECTOR_LANES = 5
-"""Under sync, fewer lanes than this are no quicker together than one by one."""
-LARGE_SEATS = 1000
-"""From this many, a single lane fills vectors."""
+BATCH_BYTES = 128_000_000
+LARGE_GRAPH, SMALL_GRAPH_LANES = 1000, 128
+"""In slots. On a smaller graph, so many lanes spread the cost of a batch's bookkeeping."""
 LARGEST_BATCH = 2_000_000
 """In cells."""
 MAX_LANES = 8064
 PER_AGENT_LIMIT = 256
 PAPER_AGENTS, PAPER_ROUNDS = 8, 100_000
-SEAT_SECONDS, EDGE_SECONDS, ASYNC_EDGE_SECONDS, EXCHANGE_SECONDS = 2.2e-9, 0.8e-9, 1.9e-8, 3e-5
+SLOT_SECONDS, EDGE_SECONDS, ASYNC_EDGE_SECONDS, EXCHANGE_SECONDS = 2.2e-9, 0.8e-9, 1.9e-8, 3e-5
 """Roughly what one lane's round takes."""
 ASYNC_EXCHANGES = 4
 """In a round, where the cut is small."""
@@ -55,53 +55,24 @@ class Placement:
             return cut(population, np.arange(population.graph.n))
         if self.name == "shards":
             return even_shards(population, self.actors)
-        return cut(population)
+        return [uncut(population)]
 
-    def lanes(self, point_set: PointSet) -> int:
-        """How many lanes go into one of a point_set's batches."""
-        teams = 1 if self.cuts_graph else self.actors
-        most = min(BATCH_TABLE_BYTES // (8 * point_set.table_entries + 1), MAX_LANES)
+    def batching(self, point_set: PointSet) -> Batching:
+        engine, groups = engine_for(point_set.workload), 1 if self.cuts_graph else self.actors
+        most = min(BATCH_BYTES // lane_bytes(point_set), MAX_LANES)
         if self.name != "per-agent":
-            most = min(most, max(BATCH_CELLS // point_set.slots, _useful_lanes(point_set)))
-        batches = -(-point_set.lanes // (max(most, 1) * teams)) * teams
+            useful = engine.useful_lanes(point_set.workload) if point_set.slots >= LARGE_GRAPH else SMALL_GRAPH_LANES
+            most = min(most, max(BATCH_CELLS // point_set.slots, min(useful, LARGEST_BATCH // point_set.slots)))
+        batches = -(-point_set.lanes // (max(most, 1) * groups)) * groups
         lanes = -(-point_set.lanes // batches)
-        if point_set.spec.schedule == "sync" and lanes < VECTOR_LANES and point_set.slots >= LARGE_SEATS:
-            return 1
         # Whole points fill windows best.
         unit = point_set.scenario.trials if lanes >= 4 * point_set.scenario.trials else 128 if lanes >= 1024 else 1
-        return -(-lanes // unit) * unit
+        return engine.batching(point_set.workload, -(-lanes // unit) * unit)
 
     def memory(self, study: Study) -> int:
         """An estimate of the bytes needed on all machines together, beyond Ray's own."""
-        blocks = 1 if self.cuts_graph else self.actors
-        largest = max(
-            blocks * _block_bytes(point_set, self.lanes(point_set)) + _graph_bytes(point_set)
-            for point_set in study.point_sets
-        )
-        recorded = sum(_recorded_bytes(point_set) for point_set in study.point_sets)
-        return largest + recorded + 250 * study.rows + ACTOR_BYTES * (1 + self.actors * (self.name != "local"))
-
-
-def _useful_lanes(point_set: PointSet) -> int:
-    """How many lanes of a large graph still gain from sharing its edges."""
-    if point_set.slots < LARGE_SEATS:
-        return 128
-    return min(32 if point_set.spec.schedule == "sync" else point_set.twins, LARGEST_BATCH // point_set.slots)
-
-
-def _block_bytes(point_set: PointSet, lanes: int) -> int:
-    per_edge = 45 + 10 * lanes if point_set.spec.schedule == "async" else 20
-    return (
-        lanes * (8 * point_set.table_entries + 60 * point_set.slots) + per_edge * point_set.edges + 24 * point_set.slots
-    )
-
-
-def _graph_bytes(point_set: PointSet) -> int:
-    return 30 * point_set.edges + 30 * point_set.agents
-
-
-def _recorded_bytes(point_set: PointSet) -> int:
-    return point_set.recorded_lanes * (110 * point_set.agents + 24 * point_set.table_entries)
+        blocks, processes = 1 if self.cuts_graph else self.actors, 1 + self.actors * (self.name != "local")
+        return run_bytes(study, blocks, lambda point_set: self.batching(point_set).lanes) + ACTOR_BYTES * processes
 
 
 def place(study: Study, name: str | None, actors: int | None, machine: Machine) -> Placement:
@@ -116,10 +87,8 @@ def place(study: Study, name: str | None, actors: int | None, machine: Machine) 
     if name == "auto":
         name, reason = _choose(study, actors, machine)
     agents = max(point_set.agents for point_set in study.point_sets)
-    if name in ("per-agent", "shards") and any(
-        point_set.spec.schedule == "random_sequential" for point_set in study.point_sets
-    ):
-        raise BadInput(f"random_sequential updates one agent at a time, so {name} cannot share it; use trials or local")
+    if name in ("per-agent", "shards") and (schedule := _uncuttable(study)):
+        raise BadInput(f"{schedule} updates one agent at a time, so {name} cannot share it; use trials or local")
     if name == "per-agent":
         if agents > (limit := min(PER_AGENT_LIMIT, machine.memory // ACTOR_BYTES)):
             raise BadInput(
@@ -139,17 +108,21 @@ def place(study: Study, name: str | None, actors: int | None, machine: Machine) 
     return placement
 
 
+def _uncuttable(study: Study) -> str | None:
+    return next((each.spec.schedule for each in study.point_sets if each.spec.timing.takes_turns), None)
+
+
 def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, str]:
     cores, largest = actors or machine.cores, max(study.point_sets, key=lambda point_set: point_set.cell_rounds)
-    if any(point_set.spec.schedule == "random_sequential" for point_set in study.point_sets):
-        return "trials", "random_sequential cannot be cut"
+    if schedule := _uncuttable(study):
+        return "trials", f"{schedule} cannot be cut"
     is_small = largest.agents <= PAPER_AGENTS and largest.scenario.rounds <= PAPER_ROUNDS
     is_small &= not largest.scenario.resamples
     if len(study.points) == 1 and is_small and actors in (None, largest.agents):
         return "per-agent", f"one point with up to {PAPER_AGENTS} agents and {PAPER_ROUNDS:,} rounds"
-    is_async = largest.spec.schedule == "async"
+    is_async = largest.spec.timing.by_edge
     whole = (
-        largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.slots * SEAT_SECONDS + largest.edges * EDGE_SECONDS
+        largest.edges * ASYNC_EDGE_SECONDS if is_async else largest.slots * SLOT_SECONDS + largest.edges * EDGE_SECONDS
     )
     exchanges = EXCHANGE_SECONDS * (ASYNC_EXCHANGES if is_async else 1)
     sharded = SHARD_SLOWDOWN * whole / cores + exchanges
@@ -162,7 +135,9 @@ def _choose(study: Study, actors: int | None, machine: Machine) -> tuple[str, st
     if is_async:
         population = study.population(largest.points[0])
         # Hubs rule out a good cut, and partitioning would take seconds to find that out.
-        owners = None if largest.max_degree > HUB_DEGREE else partition(population.graph, cores, *population.costs)
+        owners = (
+            None if largest.workload.max_degree > HUB_DEGREE else partition(population.graph, cores, *population.costs)
+        )
         if owners is None or cut_edges(population.graph, owners) > ASYNC_CUT * largest.slots / 2:
             return (
                 "trials",

@@ -21,7 +21,7 @@ FIRST_GUESS = 3e7
 """Cells a second."""
 CAUSE_SECONDS = 10.0
 """How long to wait, once a link has broken, to learn why."""
-_NEEDED_TO_JOIN = ("index", "count", "slots", "cohort_starts")
+_NEEDED_TO_JOIN = ("index", "count", "slots", "group_starts")
 
 
 class WorkerLost(Exception):

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from mas.cluster.links import Address, PeerLost, SocketLinks
-from mas.engine.block.block import Block
 from mas.engine.block.snapshot import Snapshot
 from mas.engine.exchange import peers_of
 from mas.engine.plan.batch import Batch
 from mas.engine.plan.shards import Shard
-from mas.engine.plan.spec import KernelSpec
+from mas.engine.plan.spec import Workload
 from mas.errors import BadInput, RuleFailed, RunFailed
-from mas.evaluation.warmup import warm_up
+from mas.evaluation.block import EvaluatedBlock
 from mas.scenario.user_code import blame
 
 
@@ -22,7 +21,7 @@ class Worker:
         self._host = host
         self._links: SocketLinks | None = None
         self._shard: Shard
-        self._block: Block
+        self._block: EvaluatedBlock
 
     def call(self, method: str, *arguments: Any) -> Any:
         try:
@@ -38,8 +37,9 @@ class Worker:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raise RunFailed(f"{frame.filename}:{frame.lineno}: {type(error).__name__}: {error}") from error
 
-    def prepare(self, specs: list[KernelSpec]) -> None:
-        warm_up(specs)
+    def prepare(self, workloads: list[Workload]) -> None:
+        for workload in workloads:
+            EvaluatedBlock.compile(workload)
 
     def listen(self, secret: bytes) -> Address:
         if self._links:
@@ -55,7 +55,7 @@ class Worker:
 
     def load(self, batch: Batch, round_: int, piece: Snapshot | None) -> None:
         vars(self).pop("_block", None)
-        self._block = Block(batch, self._shard, self._links)
+        self._block = EvaluatedBlock(batch, self._shard, self._links)
         if piece:
             self._block.restore(round_, piece)
 

@@ -3,23 +3,22 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
-import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from mas.compiler.cache import compile_or_load
-from mas.compiler.explanation import UNCOMPILED, explained
+from mas.compiler.explanation import explained
 from mas.compiler.fragments import OPTIONS
 from mas.compiler.structs import field_table, struct_at
-from mas.compiler.tables import has_strayed
 from mas.compiler.translation import Translator, digest_of
+from mas.compiler.uncompiled import HOW_TO_DEBUG, UNCOMPILED, with_python_numbers
 from mas.errors import RuleFailed
 from mas.scenario.user_code import blame
 
@@ -39,10 +38,7 @@ _struct_at: Any
 
 
 def _entry(address: int, first: int, second: int, third: int) -> None:
-    has_strayed()  # A kernel that raised may have left its word.
     _body(_struct_at(address), first, second, third)  # noqa: F821 (each copy of this function has its own globals)
-    if has_strayed():
-        raise IndexError("an index is outside a table")
 
 
 @cache
@@ -52,10 +48,10 @@ def _support_digest(struct: type) -> str:
     return digest_of(sources, _field_names(struct))
 
 
-def _field_names(struct: type) -> list[Any]:
-    nested = [part for field in fields(struct) for part in getattr(field.type, "__metadata__", ())]
-    own = [(field.name, field.type) for field in fields(struct)]
-    return own + [_field_names(part) for part in nested if hasattr(part, "__dataclass_fields__")]
+def _field_names(struct: Any) -> list[Any]:
+    nested = [part for field in fields(struct) for part in getattr(field.type, "__metadata__", [field.type])]
+    own: list[Any] = [(field.name, field.type) for field in fields(struct)]
+    return own + [_field_names(part) for part in nested if is_dataclass(part)]
 
 
 _entries: dict[str, Any] = {}
@@ -67,7 +63,7 @@ def compile_kernel(kernel: Kernel, struct: type) -> Callable[[Any], Callable[[in
 
     def tie(memory: Any) -> Callable[[int, int, int], None]:
         if _is_uncompiled():
-            return partial(_call, kernel, _with_python_numbers(memory), [])
+            return partial(_call, kernel, with_python_numbers(memory), [])
         arrays: list[Any] = []
         return partial(_call, compiled(), field_table(memory, arrays), arrays)
 
@@ -97,7 +93,7 @@ def _compile(kernel: Kernel, struct: type) -> Any:
     body, body_digest = Translator().translate(kernel, [])
     digest = digest_of(body_digest, _support_digest(struct))
     if digest not in _entries:
-        scope = {"__name__": __name__, "_body": body, "_struct_at": struct_at(struct), "has_strayed": has_strayed}
+        scope = {"__name__": __name__, "_body": body, "_struct_at": struct_at(struct)}
         entry = FunctionType(_entry.__code__, scope)
         entry.__qualname__ = f"kernel_{digest}"
         try:
@@ -114,13 +110,5 @@ def _call(kernel: Any, memory: Any, keep_alive: list[Any], first: int, second: i
         kernel(memory, first, second, third)
     except Exception as error:
         what = blame(error) or f"{type(error).__name__}: {error}".removesuffix(": ")
-        advice = "" if _is_uncompiled() else f" To find the line, set {UNCOMPILED}=1 and use the placement local."
+        advice = "" if _is_uncompiled() else f" {HOW_TO_DEBUG}"
         raise RuleFailed(f"A rule failed in or after round {max(first, 1):,}: {what}.{advice}") from error
-
-
-def _with_python_numbers(memory: Any) -> Any:
-    """The same memory through views whose elements are Python's numbers, which do not overflow."""
-    values = {field.name: getattr(memory, field.name) for field in fields(memory)}
-    views = {name: value.reshape(-1).data for name, value in values.items() if isinstance(value, np.ndarray)}
-    nested = {name: list(map(_with_python_numbers, value)) for name, value in values.items() if isinstance(value, list)}
-    return replace(memory, **views, **nested)

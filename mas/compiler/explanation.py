@@ -11,10 +11,9 @@ from typing import Any
 
 from numba.core.errors import TypingError
 
+from mas.compiler.uncompiled import UNCOMPILED
 from mas.errors import BadInput
 from mas.scenario.user_code import is_users_file, names_in
-
-UNCOMPILED = "MAS_UNCOMPILED"
 
 _ALLOWED = (
     "A compiled method may use numbers, tuples, if, for over a range, while, math, its own parameters, tables and "

@@ -1,14 +1,18 @@
-"""Advice to the compiler and the processor, which changes no result."""
+"""Functions whose compiled form is special, though their meaning is what is written here."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+WORD = 0xFFFFFFFF
+BAD_INDEX = 1
+"""The bit of a group's `fault` that an index outside a small table sets, since a vector loop cannot raise."""
 
-def apart(function: Function) -> Function:
+
+def not_inlined(function: Function) -> Function:
     """Compiles a function once, by itself. All others are inlined into their callers."""
-    function.apart = True  # type: ignore[attr-defined]
+    function.is_not_inlined = True  # type: ignore[attr-defined]
     return function
 
 
@@ -16,14 +20,20 @@ def prefetch(array: Any, index: int) -> None:
     """Starts loading an element that is needed soon."""
 
 
-def select(condition: bool, if_true: float, if_false: float) -> float:
-    """A choice without a branch, and between values that are both loaded. The compiler undoes a plain `if` of that."""
-    return if_true if condition else if_false
+def opaque(value: float) -> float:
+    """The value, with its origin hidden from the optimiser."""
+    return value
 
 
 def only_if(condition: bool, count: int) -> int:
     """The count or 0, in 32 bits, of which a vector holds twice as many as of Numba's 64."""
     return count if condition else 0
+
+
+def xorshift_multiply(word: int, shift: int, factor: int) -> int:
+    """One round of a hash, in 32 bits for the same reason. It is a bijection of the word's low 32 bits."""
+    word = word & WORD
+    return (word ^ word >> shift) * factor & WORD
 
 
 def eight_bytes(array: Any, index: int) -> int:

@@ -1,18 +1,17 @@
-"""Where a rule's parameters and tables lie in a cohort's flat arrays, and how a kernel gets its `self`."""
+"""Where a rule's parameters and tables lie in a group's flat arrays, and how a kernel gets the rule's `self`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from mas.compiler.references import attribute_names, attribute_value
 from mas.compiler.uncompiled import rule_view
-from mas.engine.memory import CohortMemory
 from mas.rules.base import Rule
 from mas.rules.parameters import Decay, Linear
 
 VECTOR_TABLE = 4
-"""A table of up to this many entries is reached by selects, not addresses, so that loops over cells vectorise."""
+"""A planar table of up to this many entries is reached by selects, not addresses, so that loops vectorise."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,8 @@ class Grid:
     offset: int
     rows: int
     columns: int
-    planar: bool
+    planar: bool = False
     """Each entry of all items lies together, rather than each item's table."""
-    shared: bool = False
-    """One table serves all items."""
 
     @property
     def size(self) -> int:
@@ -39,49 +36,63 @@ class Grid:
         return region.reshape(stride, self.rows, self.columns)
 
     def __call__(self, array: Any, stride: int, item: int) -> Any:
-        return self.view(array, 1)[0] if self.shared else self.view(array, stride)[item]
+        """One item's table, in a kernel."""
+        return self.view(array, stride)[item]
+
+
+Parameter = tuple[str, int, Grid]
+"""A name, a number of dimensions and a place."""
 
 
 @dataclass(frozen=True)
 class Binding:
     """A rule's class, and the source of each attribute that its compiled methods read."""
 
-    rule: type[Rule]
-    methods: tuple[str, ...]
-    constants: tuple[tuple[str, Any], ...]
-    parameters: tuple[tuple[str, int, Grid], ...]
-    """Name, number of dimensions and place."""
-    tables: tuple[tuple[str, Grid], ...]
+    rule: Any
+    methods: tuple[str, ...] = ()
+    constants: tuple[tuple[str, Any], ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    tables: tuple[tuple[str, Grid], ...] = ()
 
     def numbers(self, rows: list[Any]) -> list[Any]:
-        """Its own among a point's numbers for the cohort's parameter rows."""
+        """Its own among a point's numbers for the group's parameter rows."""
         return [number for _, _, grid in self.parameters for number in rows[grid.offset : grid.offset + grid.size]]
 
-    def __call__(self, cohort: CohortMemory, cell: int, position: int) -> Any:
-        """The rule as one cell sees it."""
+    def planar(self) -> "Binding":
+        """Laid out for loops over cells to vectorise."""
+        return replace(
+            self,
+            parameters=tuple(
+                (name, dimensions, replace(grid, planar=True)) for name, dimensions, grid in self.parameters
+            ),
+            tables=tuple((name, replace(grid, planar=grid.size <= VECTOR_TABLE)) for name, grid in self.tables),
+        )
+
+    def __call__(self, group: Any, cell: Any) -> Any:
+        """The rule as one cell sees it, in a kernel."""
         attributes = dict(self.constants)
         for name, dimensions, grid in self.parameters:
-            numbers = grid(cohort.parameters, cohort.width, position)
+            numbers = grid(group.parameters, group.points, cell.point)
             attributes[name] = (float(numbers[0, 0]), numbers[0], numbers)[dimensions]
         for name, grid in self.tables:
-            attributes[name] = grid(cohort.values, cohort.stride, cell - cohort.first_cell)
+            attributes[name] = grid(group.values, group.stride, cell.number - group.first_cell)
         return rule_view(self.rule, self.methods, attributes)
 
 
 class ParameterRows:
-    """Hands out rows of a cohort's `parameters`, and collects one sweep point's number for each."""
+    """Hands out rows of a group's `parameters`, and collects one sweep point's number for each."""
 
-    def __init__(self, shared: bool, by_agent: bool) -> None:
-        self.shared, self._planar = shared, not (shared and by_agent)
+    def __init__(self) -> None:
         self.numbers: list[float | Decay | Linear] = []
 
-    def add(self, table: Any) -> Grid:
-        grid = Grid(len(self.numbers), len(table), len(table[0]), self._planar, self.shared)
+    def add(self, name: str, dimensions: int, value: Any) -> Parameter:
+        table = ([[value]], [value], value)[dimensions]
+        grid = Grid(len(self.numbers), len(table), len(table[0]))
         self.numbers += [number for row in table for number in row]
-        return grid
+        return name, dimensions, grid
 
     def bind(self, rule: Rule, methods: tuple[str, ...], tables: tuple[tuple[str, Grid], ...] = ()) -> Binding:
-        """Floats vary by lane, so a sweep over them compiles once. Other attributes are constants of the code."""
+        """Floats vary by point, so a sweep over them compiles once. Other attributes are constants of the code."""
         names = attribute_names(type(rule), methods)
         constants, parameters = [], []
         for name in names.data:
@@ -91,7 +102,7 @@ class ParameterRows:
             if dimensions is None:
                 constants.append((name, value))
             else:
-                parameters.append((name, dimensions, self.add(([[value]], [value], value)[dimensions])))
+                parameters.append(self.add(name, dimensions, value))
         return Binding(type(rule), names.methods, tuple(constants), tuple(parameters), tables)
 
 

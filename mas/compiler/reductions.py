@@ -10,13 +10,15 @@ from numba.extending import intrinsic
 from mas.compiler.structs import LONG
 from mas.compiler.tables import DOUBLE, Entries, Row, is_whole
 
+_PACKED = types.StarArgTuple, types.StarArgUniTuple
+
 
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
     """A stand-in for `max`, `min` or `sum` over a row, a tuple or several numbers, in Python's own order."""
 
     @intrinsic
     def reduce(typing: Any, *given: Any) -> Any:
-        items = given[0] if len(given) == 1 and isinstance(given[0], types.BaseTuple) else given
+        items = given[0] if len(given) == 1 and isinstance(given[0], _PACKED) else given
         row = items[0] if len(items) == 1 and isinstance(items[0], Row) else None
         numbers = items[0] if len(items) == 1 and isinstance(items[0], types.BaseTuple) else items
         if not row and not all(isinstance(number, types.Float) or is_whole(number) for number in numbers):

@@ -69,21 +69,22 @@ def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[...
     kind = own_class(f"{binding.rule.__name__}({digest})", attributes)
 
     @intrinsic
-    def make(typing: Any, cohort_kind: Any, cell: Any, position: Any) -> Any:
+    def make(typing: Any, group_kind: Any, cell_kind: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             def field(name: str) -> Any:
-                return load_field(context, builder, cohort_kind, arguments[0], name)
+                return load_field(context, builder, group_kind, arguments[0], name)
 
+            cell = dict(zip(cell_kind.fields, cgutils.unpack_tuple(builder, arguments[1]), strict=True))
             parts = [_constant(context, builder, attributes[name], value) for name, value in binding.constants]
             for _, dimensions, grid in binding.parameters:
-                view = make_view(builder, grid, field("parameters"), field("width"), arguments[2])
-                entries = Entries(context, builder, Table(grid, "parameters"), view)
+                view = make_view(builder, grid, field("parameters"), field("points"), cell["point"], field("fault"))
+                entries = Entries(context, builder, Table(grid, "parameters", is_checked=False), view)
                 parts.append(view if dimensions else entries.read(LONG(0), LONG(0)))
-            item = builder.sub(arguments[1], field("first_cell"))
-            parts += [make_view(builder, grid, field("values"), field("stride"), item) for _, grid in binding.tables]
+            place = field("values"), field("stride"), builder.sub(cell["number"], field("first_cell")), field("fault")
+            parts += [make_view(builder, grid, *place) for _, grid in binding.tables]
             return cgutils.make_anonymous_struct(builder, parts)
 
-        return kind(cohort_kind, types.int64, types.int64), generate
+        return kind(group_kind, cell_kind), generate
 
     return make
 

@@ -1,11 +1,11 @@
-"""Numba types for the engine's flat arrays, and for the dataclasses that hold them.
+"""Numba types for a kernel's flat arrays, and for the dataclasses that hold them.
 
 Each array is a bare pointer with an alias tag of its own. LLVM then knows that no two overlap, and vectorises a loop
 over a dozen of them without run-time checks.
 """
 
 import operator
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any, get_args
 
@@ -51,6 +51,8 @@ def struct_type(dataclass: type) -> Struct:
 def _field_type(name: str, annotation: Any) -> Any:
     if annotation is int:
         return types.int64
+    if isinstance(annotation, type) and is_dataclass(annotation):
+        return struct_type(annotation)
     stored = get_args(annotation)[1]
     return Buffer(numba.from_dtype(stored) if issubclass(stored, np.generic) else struct_type(stored), name)
 
@@ -175,7 +177,9 @@ def field_table(struct: Any, keep_alive: list[Any]) -> int:
     words = []
     for name, kind in struct_type(struct.__class__).fields.items():
         value = getattr(struct, name)
-        if isinstance(kind, Buffer):
+        if isinstance(kind, Struct):
+            value = field_table(value, keep_alive)
+        elif isinstance(kind, Buffer):
             if isinstance(kind.stored, Struct):
                 value = np.array([field_table(item, keep_alive) for item in value], np.int64)
             elif value.dtype != kind.stored.name or not value.flags.c_contiguous:

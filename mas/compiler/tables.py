@@ -8,6 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from mas.compiler.hints import BAD_INDEX
 from mas.compiler.layout import VECTOR_TABLE, Grid
 from mas.compiler.structs import LONG, Buffer, tagged
 
@@ -15,9 +16,9 @@ DOUBLE = ir.DoubleType()
 
 
 class _View(types.Type):
-    def __init__(self, grid: Grid, tag: str) -> None:
-        self.grid, self.tag = grid, tag
-        super().__init__(f"{type(self).__name__}({tag}, {grid.offset}, {grid.rows}, {grid.columns}, {grid.planar})")
+    def __init__(self, grid: Grid, tag: str, is_checked: bool = True) -> None:
+        self.grid, self.tag, self.is_checked = grid, tag, is_checked
+        super().__init__(f"{type(self).__name__}({tag}, {grid}, {is_checked})")
 
 
 class Table(_View):
@@ -33,27 +34,21 @@ class Row(_View):
 class _ViewModel(models.StructModel):
     def __init__(self, manager: Any, view: _View) -> None:
         members = [("start", types.CPointer(types.float64)), ("stride", types.int64), ("row", types.int64)]
-        super().__init__(manager, view, members)
+        super().__init__(manager, view, [*members, ("fault", types.CPointer(types.int64))])
 
 
-def make_view(builder: Any, grid: Grid, array: Any, stride: Any, item: Any) -> Any:
-    """A `Table` of one item, or its first `Row`."""
-    stride, item = (LONG(1), LONG(0)) if grid.shared else (stride, item)
+def make_view(builder: Any, grid: Grid, array: Any, stride: Any, item: Any, fault: Any = None) -> Any:
+    """A `Table` of one item, or its first `Row`. A rule's table comes with the word in which to report a bad index."""
     within = item if grid.planar else builder.mul(item, LONG(grid.size))
     start = builder.gep(array, [builder.add(builder.mul(stride, LONG(grid.offset)), within)], inbounds=True)
-    return cgutils.make_anonymous_struct(builder, [start, stride if grid.planar else LONG(1), LONG(0)])
+    members = [start, stride if grid.planar else LONG(1), LONG(0), fault or LONG.as_pointer()(None)]
+    return cgutils.make_anonymous_struct(builder, members)
 
 
 def blend(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     choice = builder.select(condition, if_true, if_false)
     choice.set_metadata("unpredictable", builder.module.add_metadata([]))
     return choice
-
-
-@intrinsic
-def select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    signature = types.float64(types.boolean, types.float64, types.float64)
-    return signature, lambda context, builder, signature, arguments: blend(builder, *arguments)
 
 
 def _opaque(builder: Any, value: Any) -> Any:
@@ -63,12 +58,18 @@ def _opaque(builder: Any, value: Any) -> Any:
     return frozen
 
 
+@intrinsic
+def opaque(typing: Any, value: Any) -> Any:
+    return types.float64(types.float64), lambda context, builder, signature, arguments: _opaque(builder, *arguments)
+
+
 class Entries:
     """Generates reads and writes of a view's entries. An index out of range never reaches other memory."""
 
     def __init__(self, context: Any, builder: Any, kind: _View, view: Any) -> None:
         self.context, self.builder, self.grid, self.tag = context, builder, kind.grid, kind.tag
-        self.start, self.stride, self.row = (builder.extract_value(view, member) for member in range(3))
+        self.start, self.stride, self.row, self.fault = (builder.extract_value(view, member) for member in range(4))
+        self.is_checked = kind.is_checked
         self.by_selects = self.grid.planar and self.grid.size <= VECTOR_TABLE
 
     def read(self, row: Any, column: Any) -> Any:
@@ -112,33 +113,19 @@ class Entries:
         return self.builder.and_(compare(relation, row, LONG(other_row)), compare(relation, column, LONG(other_column)))
 
     def _check(self, row: Any, column: Any) -> None:
+        if not self.is_checked:
+            return
         builder, grid = self.builder, self.grid
         is_outside = builder.not_(self._both("<", row, column, grid.rows, grid.columns))
         if self.by_selects:
             # A branch would keep the loop from vectorising, even where LLVM finds later that it is never taken.
-            flag = _stray_flag(builder)
-            strayed = builder.or_(tagged(builder, builder.load(flag), "strayed"), builder.zext(is_outside, LONG))
-            tagged(builder, builder.store(strayed, flag), "strayed")
+            bit = builder.mul(builder.zext(is_outside, LONG), LONG(BAD_INDEX))
+            fault = builder.or_(tagged(builder, builder.load(self.fault), "fault"), bit)
+            tagged(builder, builder.store(fault, self.fault), "fault")
             return
         with builder.if_then(is_outside, likely=False):
             message = f"an index is outside a table of {grid.rows} rows and {grid.columns} columns"
             self.context.call_conv.return_user_exc(builder, IndexError, (message,))
-
-
-def _stray_flag(builder: Any) -> Any:
-    flag = builder.module.globals.get("mas_strayed") or ir.GlobalVariable(builder.module, LONG, "mas_strayed")
-    flag.linkage, flag.initializer = "common", LONG(0)
-    return flag
-
-
-@intrinsic
-def has_strayed(typing: Any) -> Any:
-    """Whether an index has been outside a small table since this was last asked."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.atomic_rmw("xchg", _stray_flag(builder), LONG(0), "monotonic")
-
-    return types.int64(), generate
 
 
 def is_whole(kind: Any) -> bool:
@@ -155,7 +142,7 @@ def _names_an_entry(view: Any, index: Any) -> bool:
 def _type_read(context: Any) -> Any:
     def typer(view: Any, index: Any) -> Any:
         if isinstance(view, Table) and is_whole(index):
-            return Row(view.grid, view.tag)
+            return Row(view.grid, view.tag, view.is_checked)
         return types.float64 if _names_an_entry(view, index) else None
 
     return typer
@@ -211,7 +198,7 @@ def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def scratch(typing: Any, rows: Any, columns: Any) -> Any:
     if not isinstance(rows, types.IntegerLiteral) or not isinstance(columns, types.IntegerLiteral):
         return None
-    grid = Grid(0, rows.literal_value, columns.literal_value, planar=False)
+    grid = Grid(0, rows.literal_value, columns.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = cgutils.alloca_once(builder, ir.ArrayType(DOUBLE, grid.size), zfill=True)
@@ -221,13 +208,13 @@ def scratch(typing: Any, rows: Any, columns: Any) -> Any:
 
 
 def grid_maker(grid: Grid) -> Any:
-    """The compiled form of calling a `Grid`."""
+    """The compiled form of calling a `Grid`, which only the engine does."""
 
     @intrinsic
     def make(typing: Any, array: Buffer, stride: Any, item: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return make_view(builder, grid, *arguments)
 
-        return Table(grid, array.tag)(array, types.int64, types.int64), generate
+        return Table(grid, array.tag, is_checked=False)(array, types.int64, types.int64), generate
 
     return make

@@ -21,7 +21,6 @@ from mas.compiler.layout import Binding, Grid
 from mas.compiler.reductions import REDUCTIONS
 from mas.compiler.references import globals_of, is_namespace, members, names_in, source_function
 from mas.compiler.rules import self_maker
-from mas.engine import draws
 from mas.errors import BadInput
 from mas.rules import maths
 from mas.rules.tables import Table
@@ -38,7 +37,7 @@ def _power_of_two(typing: Any, exponent: Any) -> Any:
 
 
 @intrinsic
-def _stir(typing: Any, word: Any, shift: Any, factor: Any) -> Any:
+def _xorshift_multiply(typing: Any, word: Any, shift: Any, factor: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         # Numba widens all arithmetic to 64 bits, which halves the words in a vector.
         word, shift, factor = (builder.trunc(argument, cgutils.int32_t) for argument in arguments)
@@ -58,10 +57,10 @@ def _only_if(typing: Any, condition: Any, count: Any) -> Any:
 
 _PRIMITIVES: dict[Any, Any] = {
     hints.only_if: _only_if,
-    draws.stir: _stir,
+    hints.xorshift_multiply: _xorshift_multiply,
     maths.power_of_two: _power_of_two,
     maths.scratch: tables.scratch,
-    hints.select: tables.select,
+    hints.opaque: tables.opaque,
     hints.eight_bytes: structs.eight_bytes,
     hints.set_eight_bytes: structs.set_eight_bytes,
     hints.prefetch: structs.prefetch,
@@ -116,7 +115,9 @@ class Translator:
         if function not in self._functions:
             self._functions[function] = None
             copy, digest = self.copy(function)
-            self._functions[function] = _once(digest, lambda: Fragment(copy, inlined=not hasattr(function, "apart")))
+            self._functions[function] = _once(
+                digest, lambda: Fragment(copy, inlined=not hasattr(function, "is_not_inlined"))
+            )
         if (translated := self._functions[function]) is None:
             place = f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
             raise BadInput(f"{place}: {function.__name__} calls itself, which compiled code cannot; use a loop")
@@ -127,7 +128,7 @@ class Translator:
         outer = {name: self.translate(value, names) for name, value in globals_of(function).items()}
         cells = [self.translate(cell.cell_contents, names) for cell in function.__closure__ or ()]
         references = [translated.digest for translated in (*outer.values(), *cells)]
-        digest = digest_of(_code_parts(code), references, function.__defaults__, hasattr(function, "apart"))
+        digest = digest_of(_code_parts(code), references, function.__defaults__, hasattr(function, "is_not_inlined"))
         scope = {"__name__": __name__, **REDUCTIONS} | {name: value for name, (value, _) in outer.items()}
         closure = tuple(CellType(value) for value, _ in cells)
         copy = FunctionType(code, scope, function.__name__, function.__defaults__, closure)

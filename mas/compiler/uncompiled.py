@@ -1,5 +1,6 @@
-"""A rule's `self` under MAS_UNCOMPILED. It allows only what compiled code does, so a debugger meets its faults."""
+"""What a kernel sees under MAS_UNCOMPILED. It allows only what compiled code does, so a debugger meets its faults."""
 
+from dataclasses import is_dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from mas.compiler.references import members
 from mas.rules.base import Rule
+
+UNCOMPILED = "MAS_UNCOMPILED"
+HOW_TO_DEBUG = f"To find the line, set {UNCOMPILED}=1 and use the placement local."
 
 
 class CheckedTable(np.ndarray):
@@ -45,3 +49,14 @@ def rule_view(rule: type[Rule], methods: tuple[str, ...], attributes: dict[str, 
     for name, value in attributes.items():
         vars(view)[name] = value.view(CheckedTable) if isinstance(value, np.ndarray) else value
     return view
+
+
+def with_python_numbers(memory: Any) -> Any:
+    """The same memory through views whose elements are Python's numbers, which do not overflow."""
+    if isinstance(memory, list):
+        return list(map(with_python_numbers, memory))
+    if isinstance(memory, np.ndarray):
+        return memory.reshape(-1).data
+    if not is_dataclass(memory):
+        return memory
+    return replace(memory, **{name: with_python_numbers(value) for name, value in vars(memory).items()})  # type: ignore[type-var]

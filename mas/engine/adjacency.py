@@ -1,28 +1,42 @@
-"""Each slot's edges, from the list of edges."""
+"""Each slot's edges, from the list of edges, by a counting sort."""
 
-import numba
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
 import numpy as np
 
+from mas.compiler import compile_kernel
+from mas.engine.memory import Ints, Longs
 
-@numba.njit(cache=True)
+
+@dataclass
+class _Sort:
+    ends: Ints
+    places: Longs
+    grouped: Ints
+
+
+def _group_ends(sort: _Sort, ends: int, slots: int, _: int) -> None:
+    for end in range(ends):
+        slot = sort.ends[end]
+        if slot < slots:
+            sort.grouped[sort.places[slot]] = end
+            sort.places[slot] += 1
+
+
+@cache
+def compile_adjacency() -> Any:
+    return compile_kernel(_group_ends, _Sort)
+
+
 def own_ends(ends: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The ends of the own slots, grouped by slot. Edges are sorted, so a slot's neighbours come in ascending order."""
-    places, grouped = offsets[:-1].copy(), np.empty(offsets[-1], np.int32)
-    for end in range(len(ends)):
-        if ends[end] < len(places):
-            grouped[places[ends[end]]] = end
-            places[ends[end]] += 1
-    return grouped
+    sort = _Sort(ends, offsets[:-1].copy(), np.empty(offsets[-1], np.int32))
+    compile_adjacency()(sort)(len(ends), len(sort.places), 0)
+    return sort.grouped
 
 
-@numba.njit(cache=True)
-def followers(neighbours: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """How many of the next slots each have their predecessor's neighbours shifted by one, as in a lattice or ring."""
-    counts = np.zeros(len(offsets) - 1, np.uint8)
-    for slot in range(len(counts) - 2, -1, -1):
-        degree = offsets[slot + 1] - offsets[slot]
-        follows = offsets[slot + 2] - offsets[slot + 1] == degree
-        for place in range(offsets[slot], offsets[slot] + degree * follows):
-            follows &= neighbours[place + degree] == neighbours[place] + 1
-        counts[slot] = min(counts[slot + 1] + 1, 255) * follows
-    return counts
+def neighbours_of(ends: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    grouped = own_ends(ends, offsets)
+    return ends[np.bitwise_xor(grouped, 1, out=grouped)]

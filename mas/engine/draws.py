@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from mas.compiler.hints import xorshift_multiply
 from topologies.stream import mix64
-
-WORD = 0xFFFFFFFF
 
 # Purposes
 (CHOICE, NEXT_CHOICE, NOISE, LEARNING, ROLE_MODEL, ORDER, SECOND_ORDER, SIDE, OTHER_SIDE) = range(9)
@@ -26,22 +25,19 @@ def halves(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return keys.astype(np.uint32).ravel(), (keys >> 32).astype(np.uint32).ravel()
 
 
-def stir(word: int, shift: int, factor: int) -> int:
-    """One round of a 32-bit hash. It is a bijection of the word's low 32 bits."""
-    word = word & WORD
-    return (word ^ word >> shift) * factor & WORD
-
-
 def scramble(word: int) -> int:
     """A bijection of 32-bit words."""
-    return stir(stir(stir(word, 16, 0x21F0AAAD), 15, 0x735A2D97), 15, 1)
+    word = xorshift_multiply(word, 16, 0x21F0AAAD)
+    word = xorshift_multiply(word, 15, 0x735A2D97)
+    return xorshift_multiply(word, 15, 1)
 
 
 def draw(low: int, high: int, round_: int, purpose: int) -> int:
     """32 random bits. The salts are the same for every cell, so the compiler lifts them out of loops."""
     salt = scramble(round_)
-    word = stir(low ^ scramble(salt + (purpose + 1) * 0x3C6EF372), 16, 0x21F0AAAD)
-    return stir(stir(word + (high ^ salt), 15, 0x735A2D97), 16, 0x7FEB352D)
+    word = xorshift_multiply(low ^ scramble(salt + (purpose + 1) * 0x3C6EF372), 16, 0x21F0AAAD)
+    word = xorshift_multiply(word + (high ^ salt), 15, 0x735A2D97)
+    return xorshift_multiply(word, 16, 0x7FEB352D)
 
 
 def centred(bits: int) -> float:

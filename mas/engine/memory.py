@@ -1,11 +1,12 @@
-"""The memory that a kernel works on: flat arrays, read as Python ints and floats whatever their stored width.
+"""The memory that every kernel works on: flat arrays, read as Python ints and floats whatever their stored width.
 
-A cell is one slot in one lane, at `slot * lanes + lane`. A block numbers its own slots first, then its ghosts: the
-slots elsewhere that its own play against.
+A cell is one slot in one lane, at `slot * lanes + lane`. A block numbers its own slots first, and then its ghosts: the
+slots elsewhere that its own play against. A schedule or a fast path that needs more memory extends these classes.
 """
 
+import math
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
@@ -16,191 +17,138 @@ Ints = Annotated[Any, np.int32]
 Longs = Annotated[Any, np.int64]
 Floats = Annotated[Any, np.float64]
 
-TILE = 512
-"""The most cells in a span, which is what one vector loop covers."""
-TALLY_ROW = TILE + 64
-"""With room for the last slot's lanes to be written eight at a time."""
-STAGE_CELLS = TILE + 16
-SORTED_DEGREE = 64
-"""Within a cohort, a block's slots ascend by degree up to this one."""
-TABULATED_DEGREE = 15
-"""Up to this one, a whole round's reward is looked up."""
-BYTE = NO_ACTION = 255
-FRACTION = 2**28
-"""The unit of a fixed-point sum's fraction."""
-
-# The bits of a cell's marks, and of their union over a round's cells: its flags.
-DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS = 1, 2, 4
-FLAGS = (DEFECTED, AVOIDS_COOPERATION, EARNED_BONUS)
-
-BAD_ODDS, BAD_VALUE = 1, 2
-
-AGENT_COUNTS = ("cooperated", "mutual", "preferred")
+NO_ACTION = 255
+NOT_RECORDED = -1
+FLAG_LOG_ROUNDS = 256
+"""The most rounds between two unions of the shards' flags."""
 
 
-@dataclass(slots=True)
-class CohortMemory:
-    """A run of slots with the same rules. Its per-lane arrays repeat `pack` times, so that a span needs no modulo."""
+@dataclass
+class GroupMemory:
+    """A run of slots with the same rules."""
 
-    number: int
-    role: int
+    spec: int
+    """Its place among the kernel's distinct group specs."""
     player: int
     first_slot: int
     last_slot: int
     first_cell: int
-    pack: int
-    """The slots in a span: several where lanes are few."""
-    width: int
-    """The stride of the per-lane arrays."""
-    parameter_rows: int
-    settings: Floats
+    points: int
+    """The stride of `parameters` and `rates`, which have an item for each sweep point."""
     parameters: Floats
-    """The same as `settings`, or where a spec shares parameters, the current window's column of it."""
     rate_count: int
-    rate_rows: Ints
+    rate_places: Ints
+    """For each rate, where its value lies in `parameters` for point 0, and how much further for each later point."""
     rates: Floats
-    limits: Ints
-    rewards: Floats
     stride: int
-    """The stride of `values`."""
+    """The stride of `values`, which holds the learners' tables."""
     values: Floats
-    counts: Ints
-    tick_rows: int
-    ticks: Bytes
-    ticked: Longs
-    """The most that any tick can have reached."""
-    most_games: int
-    """Of a slot in one step."""
-    sums: Longs
+    width: int
+    """The stride of `counts`, which is [row, lane]."""
+    counts: Longs
+    fault: Longs
+    """A bit for each way in which a rule has failed."""
 
 
-@dataclass(slots=True)
+@dataclass
+class TransitionMemory:
+    """A state game, as in `Transitions`."""
+
+    states: int
+    actions: int
+    chances: int
+    step_limit: int
+    moves: Ints
+    endings: Floats
+    starts: Ints
+    symmetries: Ints
+
+
+@dataclass
 class BlockMemory:
     lanes: int
-    windows: int
-    window_starts: Ints
-    """A window's lanes play many rounds together before the next one's start, so that they stay in the cache."""
-    pack: int
+    window: int
+    """So many lanes play their rounds together, before the next ones start."""
     slots: int
-    cells: int
-    cohort_count: int
-    cohorts: Annotated[Any, CohortMemory]
-    stages: Annotated[Any, CohortMemory]
-    """Each cohort again, but with a few cells' worth of values, where copies can lie side by side."""
-    cohort_of: Ints
+    is_cut: int
+    """Whether other blocks hold the rest of the graph."""
+    group_count: int
+    groups: Annotated[Any, GroupMemory]
+    group_of: Shorts
+    """For each slot."""
+    point_of: Ints
+    """For each lane."""
+    transitions: TransitionMemory
+
+    # The graph, as compressed rows
     offsets: Longs
     neighbours: Ints
-    followers: Bytes
     degrees: Ints
-    cell_degrees: Ints
+
+    # The halves of each lane's and each cell's random key
     lane_low: Words
     lane_high: Words
     key_low: Words
     key_high: Words
-    fault: Longs
-    """What a rule gave that was unusable, or 0; and in which role."""
 
+    # For each cell. An array that the scenario does not need is empty.
     actions: Bytes
     states: Ints
     planned: Bytes
-    payoffs: Floats
+    """The next action of a learner that looks ahead."""
+    clock: Ints
+    """The steps that a state game has lasted."""
     pools: Floats
-    lots: Words
-    leanings: Bytes
-    tally: Ints
-    narrow_tally: Bytes
-    codes: Shorts
-    model_payoffs: Floats
-    model_actions: Bytes
-    united: Bytes
+    pool_payoffs: Floats
+    shown_rewards: Floats
+    """What an imitator sees of a neighbour."""
+    shown_payoffs: Floats
 
-    marks: Bytes
-    """For each lane, repeated `pack` times."""
-    flag_rows: int
+    # For each lane
     flags: Bytes
-    flag_ticks: Bytes
-    flag_counts: Ints
+    """What any cell did in this round."""
+    flag_log: Bytes
+    """In a block that is cut, the flags of the latest rounds. Any other counts them at once."""
+    width: int
+    flag_counts: Longs
+
+    # For each slot in each recorded lane
     measuring: Longs
-    recorded: Longs
-    recorded_before: Ints
-    """How many of the lanes before each one are recorded."""
-    cooperated: Ints
-    mutual: Ints
-    preferred: Ints
+    recorded_lanes: int
+    recorded_place: Ints
+    """For each lane, its place among the recorded ones."""
+    cooperated: Longs
+    mutual: Longs
+    preferred: Longs
     agent_payoffs: Floats
 
-    # Sheets
-    cursor: Longs
-    stint: int
-    shares_sheets: int
-    first_sheets: Longs
-    fills_sheets: Bytes
-    turns: int
-    dice: Bytes
+    def shown_actions(self, slots: Any, lanes: Any) -> np.ndarray:
+        """For traces and frames."""
+        return self.actions.reshape(-1, self.lanes)[slots, lanes]
 
-    # random_sequential
-    slot_by_number: Ints
-    queue: Words
-    revised: Bytes
+    def flush(self) -> None:
+        """Brings the groups' counts up to date, where an extension counts elsewhere first."""
 
-    # async
-    edges: int
-    ends: Ints
-    own_ends: Ints
-    """For each place in `neighbours`, the slot's end of that edge."""
-    edge_numbers: Words
-    played: Bytes
 
-    # async, lane by lane
-    framed_round: Longs
-    watched: Bytes
-    """Whether a trace reads any edge with this remainder."""
-    patches: int
-    held_slots: int
-    first_held: Shorts
-    held: Shorts
-    carried: Words
-    cards: Words
-    pile_ends: Ints
-    unsorted: Longs
-    buckets: Ints
-    order: Longs
-    period: int
-    """Lanes this far apart have the same key."""
-    bill: Words
-    is_large: int
-    values: Floats
-    """All cohorts' values, one after another."""
-    woken: Ints
-    first_waiting: Ints
-    last_waiting: Ints
-    next_waiting: Ints
-    link_count: int
-    link_starts: Longs
-    link_of: Ints
-    cut_of: Ints
-    cut_ends: Ints
-    outbox: Longs
-    posted: Longs
-    inbox: Longs
-    received: Longs
+Extension = TypeVar("Extension")
 
-    # async, abreast
-    fixtures: Words
-    ranks: Words
-    lineup: Words
-    """The fixtures in the order of their ranks."""
-    low_slots: Bytes
-    high_slots: Bytes
-    sides: Words
 
-    # State games
-    chances: int
-    step_limit: int
-    world: Ints
-    endings: Floats
-    starts: Ints
-    symmetries: Ints
-    clock: Ints
-    policies: Floats
-    script: Bytes
+def extended(kind: type[Extension], *bases: Any, **own: Any) -> Extension:
+    """An instance of a subclass, which shares the arrays of its `bases`."""
+    return kind(**{name: value for base in bases for name, value in vars(base).items()} | own)
+
+
+def aligned(shape: Any, dtype: Any = float, values: Any = None) -> np.ndarray:
+    """Zeros, or `values`, starting on a cache line. NumPy's own arrays make every other vector straddle two."""
+    size = math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize
+    # With room to read a whole word at the last byte.
+    raw = np.zeros(size + 64 + 8, np.uint8)
+    array = raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    if values is not None:
+        array[...] = values
+    return array
+
+
+def padded(length: int) -> int:
+    """A stride that spreads an array's rows over the cache's sets."""
+    return length + (-length % 16 if length <= 128 else (144 - length) % 512)

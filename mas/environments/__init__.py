@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from mas.errors import BadInput
-from mas.rules.games import StateGame
 from mas.scenario.loading import load
 from mas.scenario.model import Scenario
 
@@ -15,10 +14,9 @@ def parallel_env(scenario: Scenario | str | Path, overrides: Mapping[str, Any] |
     """Takes the game, graph, shapings, observations and rounds from a scenario, and leaves its learners out."""
     if find_spec("pettingzoo") is None:
         raise ModuleNotFoundError("mas.environments needs PettingZoo: pip install pettingzoo", name="pettingzoo")
-    from mas.environments.network import NetworkEnvironment
-    from mas.environments.state import StateEnvironment
+    from mas.environments.parallel import Environment
 
     if isinstance(scenario, Scenario) and overrides:
         raise BadInput("overrides apply to a scenario's file or name, not to a Scenario")
     scenario = scenario if isinstance(scenario, Scenario) else load(scenario, overrides)
-    return (StateEnvironment if isinstance(scenario.game, StateGame) else NetworkEnvironment)(scenario)
+    return Environment(scenario)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mas.compiler.compilation import compile_kernel
+from mas.compiler import compile_kernel
 from mas.engine.memory import Floats, Ints
 from mas.engine.plan.transitions import transitions_of
 from mas.errors import BadInput
@@ -17,7 +17,7 @@ from mas.rules.games import StateGame
 SETTLED = 1e-12
 
 
-@dataclass(slots=True)
+@dataclass
 class _Problem:
     states: int
     actions: int
@@ -72,14 +72,14 @@ def best_reply(game: StateGame, policy: Any, player: int = 0) -> BestReply:
 
     The reply makes its wins minus its losses as high as can be, under the rules of an evaluation game.
     """
-    world, policies = transitions_of(game), np.asarray(policy, float)
-    states, actions = world.moves.shape[:2]
+    table, policies = transitions_of(game), np.asarray(policy, float)
+    states, actions = table.moves.shape[:2]
     if policies.shape[-2:] != (states, actions):
         raise BadInput(f"a policy for this game has shape {states, actions}, but this one has {policies.shape}")
     if not (policies.min() >= 0 and np.allclose(policies.sum(axis=-1), 1)):
         raise BadInput("each row of a policy must hold probabilities that add up to 1")
-    moves = world.moves.swapaxes(1, 2) if player else world.moves
-    results = results_of(world)[moves[..., 1]]
+    moves = table.moves.swapaxes(1, 2) if player else table.moves
+    results = results_of(table)[moves[..., 1]]
     successors = np.ascontiguousarray(np.where(results < 0, moves[..., 0], states + results), np.int32)
     goes_on, (odds, new_odds) = np.array([1 - game.evaluation_draw_chance()]), np.zeros((2, states + 3, 2))
     problem = _Problem(states, actions, game.chances, np.zeros((states, actions)), successors, goes_on, odds, new_odds)
@@ -88,5 +88,5 @@ def best_reply(game: StateGame, policy: Any, player: int = 0) -> BestReply:
         problem.policy[:], odds[:] = policies[index], 0
         odds[states + (WON if player else LOST), 0] = odds[states + (LOST if player else WON), 1] = 1
         iterate(game.step_limit() or LONGEST_GAME, 0, 0)
-        found[index] = new_odds[world.starts].mean(axis=0)
+        found[index] = new_odds[table.starts].mean(axis=0)
     return BestReply(*np.moveaxis(found, -1, 0))

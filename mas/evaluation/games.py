@@ -6,91 +6,79 @@ from typing import Any
 
 import numpy as np
 
-from mas.compiler.compilation import compile_kernel
-from mas.engine.draws import EVALUATION, below, draw, halves, scramble, subkeys, uniform
-from mas.engine.memory import Floats, Ints, Longs, Words
+from mas.compiler import compile_kernel
+from mas.compiler.layout import Grid
+from mas.engine.draws import EVALUATION, below, draw, halves, scramble, subkeys
+from mas.engine.memory import Floats, Ints, Longs, TransitionMemory, Words
+from mas.engine.parameter_memory import transition_memory
 from mas.engine.plan.transitions import Transitions, transitions_of
+from mas.engine.steps.choosing import sample
+from mas.engine.steps.moves import transition
 from mas.evaluation.scores import DRAWN, LOST, WON
 from mas.rules.games import StateGame
 
 LONGEST_GAME = 1000
 """The steps after which a game without a limit of its own counts as a draw."""
+FIRST_PLAYER, SECOND_PLAYER, CHANCE, CUT_SHORT = range(4)
+"""What a step's draws are for."""
 
 
-@dataclass(slots=True)
+@dataclass
 class _Matches:
-    states: int
-    actions: int
-    chances: int
-    step_limit: int
+    game: TransitionMemory
     draw_bits: int
     policies: Floats
-    moves: Ints
     results: Ints
-    starts: Ints
     key_low: Words
     key_high: Words
     scores: Longs
 
 
-def results_of(world: Transitions) -> np.ndarray:
+def results_of(transitions: Transitions) -> np.ndarray:
     """For each ending, from node 0's side: WON, LOST or DRAWN, or -1 if the game goes on."""
-    cases = [world.winners > 0, world.winners < 0, world.endings[:, 2] > 0]
+    cases = [transitions.winners > 0, transitions.winners < 0, transitions.endings[:, 2] > 0]
     return np.select(cases, [WON, LOST, DRAWN], -1).astype(np.int32)
 
 
-def _sample(matches: _Matches, row: int, bits: int) -> int:
-    action, running = 0, 0.0
-    for passed in range(matches.actions - 1):
-        running += matches.policies[row * matches.actions + passed]
-        action += running <= uniform(bits)
-    return action
-
-
-def _play_one(matches: _Matches, lane: int, lanes: int, low: int, high: int) -> int:
-    state = matches.starts[below(draw(low, high, 0, 0), matches.chances)]
-    for step in range(1, matches.step_limit + 1):
-        first = _sample(matches, lane * matches.states + state, draw(low, high, step, 0))
-        second = _sample(matches, (lanes + lane) * matches.states + state, draw(low, high, step, 1))
-        joint = (state * matches.actions + first) * matches.actions + second
-        entry = 2 * (joint * matches.chances + below(draw(low, high, step, 2), matches.chances))
-        state, result = matches.moves[entry], matches.results[matches.moves[entry + 1]]
-        if result >= 0:
-            return result
-        if draw(low, high, step, 3) < matches.draw_bits:
-            break
-    return DRAWN
-
-
-def _play(matches: _Matches, lanes: int, games: int, _: int) -> None:
-    for lane in range(lanes):
-        low, high = matches.key_low[lane], matches.key_high[lane]
-        for game in range(games):
-            result = _play_one(matches, lane, lanes, scramble(low ^ game), scramble(high ^ scramble(game)))
-            matches.scores[result * lanes + lane] += 1
-
-
 @cache
-def compile_evaluation() -> Any:
-    return compile_kernel(_play, _Matches)
+def compile_evaluation(actions: int) -> Any:
+    odds_of = Grid(0, 1, actions)
+
+    def play_one(matches: _Matches, lane: int, lanes: int, low: int, high: int) -> int:
+        game, rows = matches.game, 2 * lanes * matches.game.states
+        state = game.starts[below(draw(low, high, 0, 0), game.chances)]
+        for step in range(1, (game.step_limit or LONGEST_GAME) + 1):
+            own, other = lane * game.states + state, (lanes + lane) * game.states + state
+            first = sample(odds_of(matches.policies, rows, own)[0], draw(low, high, step, FIRST_PLAYER))[0]
+            second = sample(odds_of(matches.policies, rows, other)[0], draw(low, high, step, SECOND_PLAYER))[0]
+            move = transition(game, state, 0, first, second, below(draw(low, high, step, CHANCE), game.chances))
+            if move.over:
+                return matches.results[move.ending]
+            if draw(low, high, step, CUT_SHORT) < matches.draw_bits:
+                break
+            state = move.next_state
+        return DRAWN
+
+    def play(matches: _Matches, lanes: int, games: int, _: int) -> None:
+        for lane in range(lanes):
+            low, high = matches.key_low[lane], matches.key_high[lane]
+            for game in range(games):
+                result = play_one(matches, lane, lanes, scramble(low ^ game), scramble(high ^ scramble(game)))
+                matches.scores[result * lanes + lane] += 1
+
+    return compile_kernel(play, _Matches)
 
 
 def evaluate(game: StateGame, policies: np.ndarray, lane_keys: np.ndarray, round_: int, games: int) -> np.ndarray:
     """Node 0's games as [WON, LOST or DRAWN, lane], from probabilities as [player, lane, state, action]."""
-    world, (_, lanes, states, actions) = transitions_of(game), policies.shape
-    scores = np.zeros((3, lanes), np.int64)
+    scores = np.zeros((3, len(lane_keys)), np.int64)
     matches = _Matches(
-        states,
-        actions,
-        game.chances,
-        game.step_limit() or LONGEST_GAME,
+        transition_memory(game),
         round(game.evaluation_draw_chance() * 2**32),
         np.ascontiguousarray(policies),
-        world.moves,
-        results_of(world),
-        world.starts,
+        results_of(transitions_of(game)),
         *halves(subkeys(subkeys(lane_keys, 2**40 + EVALUATION), round_)),
         scores,
     )
-    compile_evaluation()(matches)(lanes, games, 0)
+    compile_evaluation(policies.shape[-1])(matches)(len(lane_keys), games, 0)
     return scores

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from mas.engine.block.recorder import AGENT_TOTALS
 from mas.engine.block.snapshot import Snapshot
 from mas.engine.plan.batch import Batch
 from mas.engine.plan.population import Population
@@ -25,7 +26,6 @@ class AgentTables:
         self.points = np.array([numbers.point for numbers in batch.points], np.int32)[batch.point_of[batch.recorded]]
         self.trials = batch.trials[batch.recorded].astype(np.int32)
         self.actions = list(scenario.game.action_names())
-        self.roles = [batch.spec.roles[role] for role in batch.roles]
 
     def _keys(self, agents: np.ndarray, repeats: int = 1) -> dict[str, Any]:
         """The leading columns of a table with `repeats` rows for each recorded lane and agent."""
@@ -42,23 +42,23 @@ class AgentTables:
     def _ratio(self, parts: np.ndarray, wholes: np.ndarray, factor: int = 1) -> np.ndarray:
         """A column of parts[slot, lane] / (wholes[slot] × factor), both summed over each agent's slots."""
         population, by_lane = self.population, parts.T
-        if not population.is_plain:
+        if not population.slots_are_agents:
             by_lane = np.array([np.bincount(population.agent, lane, population.graph.n) for lane in by_lane])
             wholes = np.bincount(population.agent, wholes, population.graph.n)
         return ratio(by_lane, wholes * float(factor)).ravel()
 
     def _tables(self) -> Iterator[tuple[int, np.ndarray, str, np.ndarray]]:
-        """Each cohort, a mask of its slots, and a table's name and values as [slot, lane, row, column]."""
-        for cohort, role in enumerate(self.roles):
-            slots = self.population.cohort_of == cohort
-            for name, _ in role.learner.tables:
-                yield cohort, slots, name, self.arrays[f"cohort{cohort}.{name}"]
+        """Each group, a mask of its slots, and a table's name and values as [slot, lane, row, column]."""
+        for group, spec in enumerate(self.batch.spec.groups):
+            slots = self.population.group_of_slot == group
+            for name, _ in spec.learner.tables:
+                yield group, slots, name, self.arrays[f"group{group}.{name}"]
 
     def agents(self) -> pd.DataFrame:
         graph, lanes = self.population.graph, len(self.trials)
         columns = self._keys(np.arange(graph.n, dtype=np.int32))
         columns["group"] = pd.Categorical.from_codes(
-            np.tile(self.population.group_of, lanes), list(self.scenario.agents)
+            np.tile(self.population.group_of_agent, lanes), list(self.scenario.agents)
         )
         columns["degree"] = np.tile(graph.degrees, lanes)
         if self.batch.spec.form != "state":
@@ -66,22 +66,22 @@ class AgentTables:
         return pd.DataFrame(columns | self._final_values(), copy=False)
 
     def _metrics(self) -> dict[str, np.ndarray]:
-        population, spec, counts = self.population, self.batch.spec, self.arrays["seat.counts"]
+        population, spec, degrees = self.population, self.batch.spec, self.population.degrees
 
         def mean(totals: np.ndarray, per_round: np.ndarray) -> np.ndarray:
             return self._ratio(totals, per_round, self.batch.timetable.measured_rounds)
 
-        (cooperated, mutual, preferred), metrics, degrees = counts.transpose(2, 0, 1), {}, population.degrees
+        (cooperated, mutual, preferred, payoffs), metrics = (self.arrays[f"slot.{name}"] for name in AGENT_TOTALS), {}
         if has_cooperation(self.scenario):
-            choices = degrees if spec.schedule == "async" else np.ones_like(degrees)
+            choices = degrees if spec.timing.by_edge else np.ones_like(degrees)
             metrics["cooperation"] = mean(cooperated, choices)
             if spec.form == "matrix":
                 metrics["mutual_cooperation"] = mean(mutual, degrees)
-            prefers = np.array([role.has_preference for role in self.roles])[population.cohort_of]
+            prefers = np.array([group.has_preference for group in self.batch.spec.groups])[population.group_of_slot]
             if prefers.any():
                 metrics["prefer_cooperation"] = mean(preferred * prefers[:, None], prefers)
-        games = degrees + (spec.form == "group" or spec.roles[0].self_play)
-        return metrics | {"payoff": mean(self.arrays["seat.agent_payoffs"], games)}
+        games = degrees + (spec.form == "group" or spec.groups[0].self_play)
+        return metrics | {"payoff": mean(payoffs, games)}
 
     def _final_values(self) -> dict[str, np.ndarray]:
         """Tables of one row become columns. An agent with a table for each neighbour shows their mean."""
@@ -93,18 +93,26 @@ class AgentTables:
                     if column not in columns:
                         columns[column] = np.full((self.population.slots, len(self.trials)), np.nan)
                     columns[column][slice(None) if slots.all() else slots] = values[:, :, 0, index]
-        if self.population.is_plain:
+        if self.population.slots_are_agents:
             return {name: values.T.ravel() for name, values in columns.items()}
         return {name: self._ratio(values, np.ones(len(values))) for name, values in columns.items()}
 
     def state_values(self) -> Iterator[pd.DataFrame]:
-        """The Q-values of learners that have several states."""
-        for cohort, slots, name, values in self._tables():
+        """The Q-values of learners that have several states, for each neighbour if they answer each apart."""
+        for group, slots, name, values in self._tables():
             if self._is_state_values(name, values):
-                states = pd.array(state_names(self.scenario, self.population.cohorts[cohort]), "str")
+                states = pd.array(state_names(self.scenario, self.population.groups[group]), "str")
                 columns = self._keys(self.population.agent[slots], len(states))
+                if self.scenario.agents[self.population.groups[group].name].learner.per_neighbour:
+                    columns["neighbour"] = self._keys(self._neighbours(slots), len(states))["label"]
                 columns["state"] = states.take(np.tile(np.arange(len(states)), len(values) * len(self.trials)))
                 yield pd.DataFrame(columns | self._action_columns(values.swapaxes(0, 1)))
+
+    def _neighbours(self, slots: np.ndarray) -> np.ndarray:
+        """For slots with a single edge, the agent at its other end."""
+        opposite, edges = np.zeros(self.population.slots, np.int32), self.population.edges
+        opposite[edges] = edges[:, ::-1]
+        return self.population.agent[opposite[slots]]
 
     def _action_columns(self, values: np.ndarray) -> dict[str, np.ndarray]:
         return {f"q_{action}": values[..., index].ravel() for index, action in enumerate(self.actions)}
@@ -119,8 +127,8 @@ class AgentTables:
     def group_tables(self) -> dict[str, np.ndarray]:
         """Off a pair, the tables that no frame shows, as `point/trial/group/table` with a leading axis of slots."""
         return {
-            f"{point}/{trial}/{self.population.cohorts[cohort].group}/{name}": np.array(values[:, lane])
-            for cohort, _, name, values in self._tables()
+            f"{point}/{trial}/{self.population.groups[group].name}/{name}": np.array(values[:, lane])
+            for group, _, name, values in self._tables()
             if not (self.population.is_pair or self._is_one_row(values) or self._is_state_values(name, values))
             for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
         }
@@ -136,7 +144,7 @@ class AgentTables:
         if not self.population.is_pair:
             return {}
         tables = [(int(slots.argmax()), name, values[0]) for _, slots, name, values in self._tables()]
-        tables += [(slot, "play", policy) for slot, policy in enumerate(self.arrays.get("seat.policy", ()))]
+        tables += [(slot, "play", policy) for slot, policy in enumerate(self.arrays.get("slot.policy", ()))]
         return {
             f"{point}/{trial}/{agent}/{name}": np.array(values[lane])
             for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
@@ -148,9 +156,9 @@ class AgentTables:
         population, rounds = self.population, self.batch.timetable.frames
         if self.batch.framed is None or not rounds:
             return {}
-        graph, leading = population.graph, slice(None) if population.is_plain else firsts(population.agent)
+        graph, leading = population.graph, slice(None) if population.slots_are_agents else firsts(population.agent)
         actions = np.full((len(rounds), graph.n), 255, np.uint8)
-        actions[:, population.agent[leading]] = self.arrays["seat.frames"][leading].T
+        actions[:, population.agent[leading]] = self.arrays["slot.frames"][leading].T
         return {
             "rounds": np.array(rounds),
             "actions": actions,

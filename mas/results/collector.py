@@ -14,7 +14,7 @@ from mas.evaluation.scores import TRAINING_GAMES
 from mas.results.agent_tables import AgentTables
 from mas.results.facts import study_facts
 from mas.results.matches import learning_curve, match_metrics
-from mas.results.metrics import MetricReader, Metrics
+from mas.results.metrics import MetricReader, Metrics, earned_bonus
 from mas.results.results import Results
 from mas.results.saved_scenario import scenario_text
 from mas.results.series import Series
@@ -37,7 +37,7 @@ class Collector:
 
     def add(self, rows: np.ndarray, batch: Batch, population: Population, arrays: Snapshot) -> None:
         """Takes the joined `Block.results` of a batch."""
-        times, (before, measured) = batch.timetable, arrays["sum.totals"]
+        times, warm_up, measured = batch.timetable, arrays["sum.warm_up_counts"], arrays["sum.counts"]
         scores = match_metrics(batch, arrays["sum.evaluations"])
         bounds = batch.point_bounds
         for index, numbers in enumerate(batch.points):
@@ -50,7 +50,7 @@ class Collector:
                 self._metrics[name][own_rows] = values
                 self._first_seen[name] = min(self._first_seen.get(name, (self.study.rows, 0)), (own_rows[0], place))
             if scenario.measure.require_bonus:
-                self._included[own_rows] = reader.earned_bonus(before[:, lanes])
+                self._included[own_rows] = earned_bonus(warm_up[:, lanes])
             self._series.add(numbers.point, reader, arrays["sum.series"][:, :, index].T, len(own_rows), times.bin_ends)
         if scores:
             keys = dict(

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.memory import FRACTION
 from mas.engine.plan.batch import Batch
-from mas.engine.plan.counters import Counters
+from mas.engine.plan.counters import FLAG_COUNT, Counters
 from mas.engine.plan.population import Population
 from mas.engine.plan.spec import has_cooperation
 from mas.engine.plan.transitions import transitions_of
+from mas.engine.sums import DIGITS, value_of
 from mas.rules.events import COOPERATE
 from mas.rules.games import MatrixGame
 from mas.scenario.model import Scenario
@@ -25,81 +25,76 @@ def ratio(part: Any, whole: Any) -> np.ndarray:
 
 
 @dataclass
-class _CohortCounts:
-    group: str
+class _GroupCounts:
+    name: str
     chosen: np.ndarray
-    steps: np.ndarray
     outcomes: np.ndarray
     learners: np.ndarray
     """Learners times rounds."""
     avoiding: np.ndarray
     payoff: np.ndarray
     games: np.ndarray
+    scored_steps: np.ndarray
     scores: list[np.ndarray]
 
 
+def earned_bonus(counts: np.ndarray) -> np.ndarray:
+    return counts[-1] > 0
+
+
 class MetricReader:
-    """Reads the counts of one sweep point on one graph."""
+    """Reads the counts of one sweep point on one population."""
 
     def __init__(self, scenario: Scenario, batch: Batch, population: Population) -> None:
-        self.scenario, self.counters, self.cohorts = scenario, Counters.of(batch), population.cohorts
-        self.roles = [batch.spec.roles[role] for role in batch.roles]
-        self.sizes, self.ends, self.is_pair = population.cohort_sizes, population.cohort_ends, population.is_pair
-        self.form, self.actions = batch.spec.form, list(scenario.game.action_names())
+        self.scenario, self.spec, self.population = scenario, batch.spec, population
+        self.counters, self.form = Counters.of(batch.spec, batch.game), batch.spec.form
+        self.actions = list(scenario.game.action_names())
         self.cooperative = has_cooperation(scenario) and self.form != "state"
-
-    def earned_bonus(self, counts: np.ndarray) -> Any:
-        if self.form == "state":
-            return counts[len(self.actions) :: self.counters.per_cohort][: len(self.cohorts)].any(axis=0)
-        return counts[-1] > 0
 
     def read(self, counts: np.ndarray, rounds: Any) -> Metrics:
         """`rounds` is the number of rounds behind each column, over all its trials."""
-        cohorts = [self._cohort(index, counts, rounds) for index in range(len(self.cohorts))]
-        metrics = self._of_agents(cohorts)
-        defected, avoided, _ = counts[-3:]
+        groups = [self._group(index, counts, rounds) for index in range(self.counters.groups)]
+        metrics = self._of_agents(groups)
+        defected, avoided, _ = counts[-FLAG_COUNT:]
         if self.cooperative:
             metrics["all_cooperate"] = (rounds - defected) / rounds
         if "prefer_cooperation" in metrics:
             metrics["all_prefer_cooperation"] = (rounds - avoided) / rounds
-        if self.form == "matrix" and self.is_pair:
-            joint = zip(product(self.actions, repeat=2), cohorts[0].outcomes, strict=True)
+        if self.form == "matrix" and self.population.is_pair:
+            joint = zip(product(self.actions, repeat=2), groups[0].outcomes, strict=True)
             metrics |= {f"outcome_{first}_{second}": count / rounds for (first, second), count in joint}
         if self.form == "state":
-            metrics |= self._of_matches(cohorts[0].outcomes)
+            metrics |= self._of_matches(groups[0].outcomes)
         metrics = {name: metrics[name] for name in _ORDER if name in metrics} | metrics
-        for group in self.scenario.agents if len(self.scenario.agents) > 1 else ():
-            if own := [cohort for cohort in cohorts if cohort.group == group]:
-                metrics |= {f"{group}.{name}": values for name, values in self._of_agents(own).items()}
+        for name in self.scenario.agents if len(self.scenario.agents) > 1 else ():
+            if own := [group for group in groups if group.name == name]:
+                metrics |= {f"{name}.{metric}": values for metric, values in self._of_agents(own).items()}
         return metrics
 
-    def _cohort(self, index: int, counts: np.ndarray, rounds: Any) -> _CohortCounts:
-        game, actions, cohort = self.scenario.game, len(self.actions), self.cohorts[index]
-        own = counts[index * self.counters.per_cohort :][: self.counters.per_cohort]
-        chosen, outcomes = own[:actions], own[actions + 1 : self.counters.counts]
-        sums = own[self.counters.counts :: 2] + own[self.counters.counts + 1 :: 2] / FRACTION
-        chosen = _completed(chosen, rounds * self.sizes[index])
+    def _group(self, place: int, counts: np.ndarray, rounds: Any) -> _GroupCounts:
+        game, actions, group = self.scenario.game, len(self.actions), self.population.groups[place]
+        own, rows = self.counters.of_group(counts, place), self.counters.group_rows
+        chosen, outcomes = own[:actions], own[rows.outcomes :]
         if isinstance(game, MatrixGame):
-            outcomes = _completed(outcomes, rounds * self.ends[index])
             by_action = outcomes.reshape(actions, actions, -1)
-            chosen = by_action.sum(axis=1) if self.scenario.schedule == "async" else chosen
             games = by_action + game.self_play * np.eye(actions, dtype=int)[:, :, None] * chosen
-            payoff, played = _weighted(games, game.matrices()[cohort.player]), games.sum(axis=(0, 1))
+            payoff, played = _weighted(games, game.matrices()[group.player]), games.sum(axis=(0, 1))
         elif self.form == "state":
-            payoff, played = _weighted(outcomes[1:], transitions_of(game).endings[:, cohort.player]), chosen.sum(axis=0)
+            payoff, played = _weighted(outcomes[1:], transitions_of(game).endings[:, group.player]), chosen.sum(axis=0)
         else:
-            payoff, played = sums[0], rounds * (self.ends[index] + self.sizes[index])
-        learners = rounds * self.sizes[index] * self.roles[index].has_preference
-        steps = chosen.sum(axis=0)
-        return _CohortCounts(
-            cohort.group, chosen, steps, outcomes, learners, own[actions], payoff, played, list(sums[1:])
+            payoff, played = value_of(own[rows.pool_payoff : rows.scores]), own[rows.pool_games]
+        learners = rounds * self.population.group_sizes[place] * self.spec.groups[place].has_preference
+        scored_steps = own[rows.scored_steps : rows.pool_payoff].sum(axis=0)
+        scores = [value_of(own[row : row + DIGITS]) for row in range(rows.scores, rows.outcomes, DIGITS)]
+        return _GroupCounts(
+            group.name, chosen, outcomes, learners, own[rows.avoiding], payoff, played, scored_steps, scores
         )
 
-    def _of_agents(self, cohorts: list[_CohortCounts]) -> Metrics:
+    def _of_agents(self, groups: list[_GroupCounts]) -> Metrics:
         def total(name: str) -> Any:
-            return sum(np.asarray(getattr(cohort, name)) for cohort in cohorts)
+            return sum(np.asarray(getattr(group, name)) for group in groups)
 
-        shares, metrics = total("chosen") / total("steps"), {}
+        shares, metrics = total("chosen") / total("chosen").sum(axis=0), {}
         if self.cooperative:
             metrics["cooperation"] = shares[COOPERATE]
             if self.form == "matrix":
@@ -108,13 +103,13 @@ class MetricReader:
                 metrics["prefer_cooperation"] = (learners - total("avoiding")) / learners
         metrics["payoff"] = total("payoff") / total("games")
         for metric, score in zip(self.scenario.measure.metrics, total("scores"), strict=True):
-            metrics[metric.kind or type(metric).__name__] = score / total("steps")
+            metrics[metric.kind or type(metric).__name__] = ratio(score, total("scored_steps"))
         return metrics | {f"share_{action}": share for action, share in zip(self.actions, shares, strict=True)}
 
     def _of_matches(self, outcomes: np.ndarray) -> Metrics:
-        world, timed_out, endings = transitions_of(self.scenario.game), outcomes[0], outcomes[1:]
-        won, lost = endings[world.winners > 0].sum(axis=0), endings[world.winners < 0].sum(axis=0)
-        games = timed_out + endings[world.endings[:, 2] > 0].sum(axis=0)
+        table, timed_out, endings = transitions_of(self.scenario.game), outcomes[0], outcomes[1:]
+        won, lost = endings[table.winners > 0].sum(axis=0), endings[table.winners < 0].sum(axis=0)
+        games = timed_out + endings[table.endings[:, 2] > 0].sum(axis=0)
         return {"win": ratio(won, games), "loss": ratio(lost, games), "draw": ratio(games - won - lost, games)}
 
 
@@ -126,11 +121,6 @@ _ORDER = (
     "all_prefer_cooperation",
     "payoff",
 )
-
-
-def _completed(counts: np.ndarray, total: Any) -> np.ndarray:
-    """With the first row, which the kernels need not count, as what the others leave of the total."""
-    return np.concatenate([[total - counts[1:].sum(axis=0)], counts[1:]])
 
 
 def _weighted(counts: np.ndarray, weights: Any) -> np.ndarray:

@@ -15,7 +15,7 @@ from mas.scenario.data_files import is_watched
 from mas.scenario.user_code import OWN_PACKAGES, names_in
 
 _COMPILED = {
-    "learner": ("act", "learn", "probability"),
+    "learner": ("act", "learn", "probability", "take_first_action"),
     "exploration": ("weight",),
     "shaping": ("earned", "reward"),
     "observation": ("observe",),

@@ -5,26 +5,28 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from mas.results.metrics import MetricReader, Metrics
+from mas.engine.sums import digits_of, value_of
+from mas.results.metrics import MetricReader, Metrics, ratio
 
 
 class Series:
     def __init__(self) -> None:
         self._counts: dict[int, tuple[np.ndarray, int]] = {}
-        """For points whose trials share a graph and are not all in: their counts so far, and how many they are."""
+        """For points whose trials share a population and are not all in: their counts so far, and how many they are."""
         self._sums: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
-        """For points with a graph per trial: each metric's whole part, fraction and number of trials."""
+        """For points with a population per trial: the digits of each metric's sum, and then its number of trials."""
         self._metrics: dict[int, Metrics] = {}
         self._bin_ends: dict[int, tuple[int, ...]] = {}
 
     def add(self, point: int, reader: MetricReader, counts: np.ndarray, trials: int, bin_ends: tuple[int, ...]) -> None:
         """`counts` is [counter, bin], summed over `trials` trials."""
         self._bin_ends[point], rounds = bin_ends, np.diff(bin_ends, prepend=0)
-        if reader.scenario.resamples and reader.scenario.trials > 1:
-            for name, values in reader.read(counts, rounds).items():
-                whole = np.floor(values)
-                exact = np.array([whole, np.rint((values - whole) * 2**32), np.ones_like(whole)])
-                self._sums[point][name] = self._sums[point].get(name, 0) + exact
+        if reader.scenario.resamples:
+            metrics = reader.read(counts, rounds)
+            values = np.array(list(metrics.values()))
+            terms = np.concatenate([digits_of(np.nan_to_num(values)), [~np.isnan(values)]])
+            for name, own in zip(metrics, terms.swapaxes(0, 1), strict=True):
+                self._sums[point][name] = self._sums[point].get(name, 0) + own
             return
         earlier, earlier_trials = self._counts.pop(point, (0, 0))
         counts, trials = counts + earlier, trials + earlier_trials
@@ -36,7 +38,7 @@ class Series:
     def frame(self, metrics: list[str]) -> pd.DataFrame:
         """A row for each point and bin; `round` is the bin's last."""
         means = self._metrics | {
-            point: {name: (whole + fraction / 2**32) / trials for name, (whole, fraction, trials) in sums.items()}
+            point: {name: ratio(value_of(terms[:-1]), terms[-1]) for name, terms in sums.items()}
             for point, sums in self._sums.items()
         }
         points = sorted(means)

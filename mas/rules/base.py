@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from inspect import getattr_static
+from inspect import getattr_static, isfunction
+from itertools import takewhile
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, model_validator
@@ -92,6 +93,8 @@ class Rule(Section):
     family: ClassVar[str]
     kind: ClassVar[str] = ""
     is_from_plugin: ClassVar[bool] = False
+    promises: ClassVar[tuple[str, ...]] = ()
+    """The flags that say what its methods do not do. A class that overrides a method must set them again."""
 
     def __init_subclass__(cls, kind: str = "", family: str = "") -> None:
         super().__init_subclass__()
@@ -100,6 +103,9 @@ class Rule(Section):
         if family:
             cls.family = family
             FAMILIES[family] = {}
+        for flag in cls.promises:
+            if cls._overrides_since(flag):
+                setattr(cls, flag, next(vars(parent)[flag] for parent in reversed(cls.__mro__) if flag in vars(parent)))
         if kind:
             known = FAMILIES[cls.family].get(plain(kind))
             if known and known.is_built_in():
@@ -108,6 +114,13 @@ class Rule(Section):
                 collected.append(cls)
             else:
                 FAMILIES[cls.family][plain(kind)] = cls
+
+    @classmethod
+    def _overrides_since(cls, flag: str) -> bool:
+        """Whether a method of the class that set the flag has been replaced, by this class or one between them."""
+        between = list(takewhile(lambda parent: flag not in vars(parent), cls.__mro__))
+        names = {name for parent in between for name in vars(parent) if name[0] != "_" and name != "check"}
+        return any(isfunction(getattr(cls.__mro__[len(between)], name, None)) for name in names)
 
     @classmethod
     def is_built_in(cls) -> bool:

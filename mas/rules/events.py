@@ -76,3 +76,5 @@ class Step(NamedTuple):
     round: int
     draw: float
     """Uniform in [0, 1)."""
+    model_reward: float = 0.0
+    """Like `model_payoff`, it equals the learner's own wherever the two differ only by rounding."""

@@ -13,6 +13,7 @@ class Exploration(Rule, family="exploration"):
 
     needs_values: ClassVar[bool] = True
     """It reads `option.value` or `option.best`, which only a greedy learner has."""
+    promises = ("needs_values",)
 
     def weight(self, option: Option) -> float:
         raise NotImplementedError

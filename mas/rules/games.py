@@ -9,6 +9,15 @@ from mas.rules.base import Rule, plain
 from mas.rules.events import Neighbourhood
 from mas.rules.parameters import Probability
 
+SMALLEST_UNIT, LARGEST_UNIT = 1e-20, 1e15
+
+
+def check_unit(largest_payoff: float) -> None:
+    """Refuses payoffs in a unit in which the sums behind the metrics would vanish or overflow."""
+    if largest_payoff and not SMALLEST_UNIT <= largest_payoff <= LARGEST_UNIT:
+        limits = f"from {SMALLEST_UNIT:g} to {LARGEST_UNIT:g} in size"
+        raise BadInput(f"needs its largest payoff to be {limits}, but it is {largest_payoff:g}; rescale them", ["game"])
+
 
 class Game(Rule, family="game"):
     """What agents play. Where a game has cooperation, that is its first action, and is named C."""
@@ -45,7 +54,9 @@ class MatrixGame(Game):
         """Payoffs by [player][own action][the other's action]."""
         actions = range(len(self.action_names()))
         sides = (self.payoff, self.second_payoff)
-        return [[[self._entry(side, mine, theirs) for theirs in actions] for mine in actions] for side in sides]
+        matrices = [[[self._entry(side, mine, theirs) for theirs in actions] for mine in actions] for side in sides]
+        check_unit(max(abs(payoff) for matrix in matrices for row in matrix for payoff in row))
+        return matrices
 
     def _entry(self, side: Callable[[int, int], Any], mine: int, theirs: int) -> float:
         payoff = side(mine, theirs)

@@ -14,22 +14,27 @@ class Imitator(Learner):
 
     strategy = Table(one_cell, initial=_UNDECIDED)
 
-    def adopts(self, payoff: float, model_payoff: float) -> float:
+    def adopts(self, reward: float, model_reward: float) -> float:
         raise NotImplementedError
 
     def probability(self, state: int, action: int) -> float:
         return 1.0 if self.strategy[0, 0] == action or self.strategy[0, 0] == _UNDECIDED else 0.0
 
+    def take_first_action(self, action: int) -> None:
+        self.strategy[0, 0] = action
+
     def learn(self, step: Step) -> None:
         # Noise changes what is played, not the strategy behind it.
         kept = step.action if self.strategy[0, 0] == _UNDECIDED else self.strategy[0, 0]
-        chance = self.adopts(step.payoff, step.model_payoff)
+        chance = self.adopts(step.reward, step.model_reward)
         # The last term passes a NaN on to the table, where it stops the run.
         self.strategy[0, 0] = (step.model_action if step.draw < chance else kept) + 0 * chance
 
     @classmethod
     def only_copies(cls) -> bool:
-        return cls.learn is Imitator.learn and cls.probability is Imitator.probability
+        return all(
+            getattr(cls, name) is getattr(Imitator, name) for name in ("learn", "probability", "take_first_action")
+        )
 
 
 class BestNeighbour(Imitator, kind="best_neighbour"):
@@ -37,8 +42,8 @@ class BestNeighbour(Imitator, kind="best_neighbour"):
 
     role_model = "best"
 
-    def adopts(self, payoff: float, model_payoff: float) -> float:
-        return 1.0 if model_payoff > payoff else 0.0
+    def adopts(self, reward: float, model_reward: float) -> float:
+        return 1.0 if model_reward > reward else 0.0
 
 
 class Fermi(Imitator, kind="fermi"):
@@ -47,7 +52,7 @@ class Fermi(Imitator, kind="fermi"):
     role_model = "random"
 
     K: Temperature = 0.1
-    """The noise: the payoff gap at which the odds of copying are e to 1."""
+    """The noise: the gap in rewards at which the odds of copying are e to 1."""
 
-    def adopts(self, payoff: float, model_payoff: float) -> float:
-        return 1 / (1 + exp((payoff - model_payoff) / max(self.K, 1e-300)))
+    def adopts(self, reward: float, model_reward: float) -> float:
+        return 1 / (1 + exp((reward - model_reward) / max(self.K, 1e-300)))

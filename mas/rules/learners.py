@@ -25,11 +25,12 @@ class Learner(Rule, family="learner"):
     looks_ahead: ClassVar[bool] = False
     """It chooses its next action before it learns, and finds it in `step.next_action`."""
     role_model: ClassVar[Literal["best", "random"] | None] = None
-    """The neighbour whose action and payoff it finds in `step.model_action` and `step.model_payoff`."""
+    """The neighbour, best by reward or random, that `step.model_action`, `model_payoff` and `model_reward` tell of."""
     ignores_state: ClassVar[bool] = False
     """Its choice depends on nothing that happens, so in a state game it can send many steps' actions at once."""
     needs_one_opponent: ClassVar[bool] = False
     """It cannot do without `step.their_action`."""
+    promises = ("ignores_state",)
 
     def probability(self, state: int, action: int) -> float:
         """The chance of an action before exploration."""
@@ -40,6 +41,9 @@ class Learner(Rule, family="learner"):
 
     def learn(self, step: Step) -> None:
         pass
+
+    def take_first_action(self, action: int) -> None:
+        """Under random_sequential, it stands by this action until its first turn, which may never come."""
 
     def check(self, setting: Setting) -> None:
         """Raises `BadInput` if this learner makes no sense in `setting`."""

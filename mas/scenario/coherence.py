@@ -64,13 +64,13 @@ def _check_game(scenario: Scenario) -> None:
     if not 2 <= len(set(names)) == len(names) <= MAX_ACTIONS:
         raise BadInput(f"needs 2 to {MAX_ACTIONS} actions with different names, but has {list(names)}", ["game"])
     if isinstance(game, StateGame):
-        if schedule != "sync":
+        if not scenario.timing.all_at_once:
             raise BadInput(f"must be sync for {game.kind}, whose players move at once, but is {schedule}", ["schedule"])
     elif scenario.evaluate is not None:
         raise BadInput(f"needs a game that can be won, such as soccer, but the game is {game.kind}", ["evaluate"])
-    if schedule == "async" and (isinstance(game, GroupGame) or (isinstance(game, MatrixGame) and game.self_play)):
+    if scenario.timing.by_edge and (isinstance(game, GroupGame) or (isinstance(game, MatrixGame) and game.self_play)):
         what = "a group game" if isinstance(game, GroupGame) else "self_play"
-        raise BadInput(f"async plays one edge at a time, but {what} is not on an edge; use sync", ["schedule"])
+        raise BadInput(f"{schedule} plays one edge at a time, but {what} is not on an edge; use sync", ["schedule"])
 
 
 def _check_measure(scenario: Scenario) -> None:
@@ -91,7 +91,7 @@ def _check_measure(scenario: Scenario) -> None:
 
 
 def _check_learner(scenario: Scenario, group: Group) -> None:
-    game, learner, schedule = scenario.game, group.learner, scenario.schedule
+    game, learner, timing = scenario.game, group.learner, scenario.timing
 
     def refuse(reason: str) -> BadInput:
         return BadInput(f"{learner.kind} {reason}", ["learner"])
@@ -99,15 +99,15 @@ def _check_learner(scenario: Scenario, group: Group) -> None:
     if learner.is_greedy() and "q" not in learner.tables():
         raise refuse("must define probability or act, or have a table q")
     if group.exploration.needs_values and not learner.is_greedy():
-        raise BadInput(
-            f"{group.exploration.kind} weighs values, but {learner.kind} does not act on any", ["exploration"]
-        )
+        advice = "" if group.exploration.is_built_in() else "; if it reads none, give its class needs_values = False"
+        problem = f"{group.exploration.kind} weighs values, but {learner.kind} does not act on any"
+        raise BadInput(problem + advice, ["exploration"])
     if learner.per_neighbour and not isinstance(game, MatrixGame):
         raise refuse(f"answers each neighbour apart, which {game.kind} does not allow")
-    if learner.per_neighbour and (schedule == "random_sequential" or getattr(game, "self_play", False)):
+    if learner.per_neighbour and (timing.takes_turns or getattr(game, "self_play", False)):
         raise refuse("answers each neighbour apart, so it has no one action for self_play or random_sequential")
     if learner.role_model:
-        if schedule == "async" or isinstance(game, StateGame):
+        if timing.by_edge or isinstance(game, StateGame):
             raise refuse("compares whole rounds' payoffs on a network; use it under sync or random_sequential")
         if apart := next((other for other in scenario.agents.values() if other.learner.per_neighbour), None):
             raise refuse(f"cannot copy {apart.learner.kind}, which has no one action")
@@ -120,7 +120,7 @@ def _check_senses(scenario: Scenario, group: Group) -> None:
     game, shaping, observation, schedule = scenario.game, group.shaping, group.observation, scenario.schedule
     if shaping and isinstance(game, GroupGame):
         raise BadInput(f"rewards games of two, but {game.kind} is a group game", ["shaping"])
-    if shaping and shaping.sees_everyone and (schedule != "sync" or isinstance(game, StateGame)):
+    if shaping and shaping.sees_everyone and (not scenario.timing.all_at_once or isinstance(game, StateGame)):
         problem = f"{shaping.kind} needs all agents of a network to act at once, as under sync, but this is {schedule}"
         raise BadInput(f"{problem}; use mutual_cooperation", ["shaping"])
     if isinstance(game, StateGame) and not isinstance(observation, NoObservation):
@@ -129,7 +129,7 @@ def _check_senses(scenario: Scenario, group: Group) -> None:
         raise BadInput(
             f"{observation.kind} counts the action C, which {game.kind} does not start with", ["observation"]
         )
-    if observation.needs_all_neighbours and (schedule == "async" or group.learner.per_neighbour):
-        cause = "async" if schedule == "async" else group.learner.kind
+    if observation.needs_all_neighbours and (scenario.timing.by_edge or group.learner.per_neighbour):
+        cause = schedule if scenario.timing.by_edge else group.learner.kind
         problem = f"{observation.kind} needs all neighbours to be played at once, but {cause} takes them one by one"
         raise BadInput(problem, ["observation"])

@@ -65,7 +65,7 @@ def _idle_keys(scenario: Scenario) -> Iterator[tuple[Keys, _Idle]]:
         yield ("game", "loner_payoff"), _Idle(game, "game.loners is false")
     if type(topology) is NetworkX and not takes_seed(topology.generator):
         yield ("topology", "seed"), _Idle(topology, f"{topology.generator} is always the same")
-    if scenario.schedule == "async" or isinstance(game, StateGame):
+    if scenario.timing.by_edge or isinstance(game, StateGame):
         yield ("payoffs",), _Idle(scenario, "each step here is a single game", may_be_set=True)
     if (rival := scenario.evaluate and scenario.evaluate.against) and type(rival.learner) in _UNCHANGING:
         yield ("evaluate", "against", "rounds"), _Idle(rival, f"{rival.learner.kind} learns nothing")

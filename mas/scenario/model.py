@@ -18,10 +18,10 @@ from mas.rules.shaping import Shaping
 from mas.rules.topologies import Label, Topology
 from mas.scenario.evaluate import Evaluate
 from mas.scenario.plugins import Code, code_for
+from mas.scenario.schedules import SCHEDULES, ScheduleName, Timing
 from mas.scenario.sweep import Axis
 
 PLACEMENTS = ("auto", "per-agent", "shards", "trials", "local")
-SCHEDULES = ("sync", "async", "random_sequential")
 MAX_ROUNDS = 2**31 - 1
 MAX_TRIALS = 10**8
 
@@ -126,7 +126,7 @@ class Scenario(Section):
     """Python files that define further rules. They run as code."""
     game: Game
     topology: Topology
-    schedule: Annotated[Literal["sync", "async", "random_sequential"], one_of(*SCHEDULES)] = "sync"
+    schedule: ScheduleName = "sync"
     payoffs: Annotated[Literal["sum", "mean"], one_of("sum", "mean")] = "sum"
     """How an agent combines the games that it plays at once."""
     agents: dict[Label, Group] = Field(min_length=1)
@@ -157,6 +157,10 @@ class Scenario(Section):
     @property
     def name(self) -> str:
         return self._source.name if self._source else "scenario"
+
+    @property
+    def timing(self) -> Timing:
+        return SCHEDULES[self.schedule]
 
     @property
     def resamples(self) -> bool:

@@ -6,12 +6,6 @@ from mas.cluster.placement import Placement
 from mas.engine.plan.study import Study
 from mas.terminal.console import counted, print_rows, say
 
-_SCHEDULES = {
-    "sync": "each round, every agent chooses one action for all its games, and then learns once from their payoffs",
-    "async": "each round, every edge is played once in random order; both ends choose afresh and learn at once",
-    "random_sequential": "n times a round, one random agent updates against all its neighbours' standing actions "
-    "(not edge by edge, as under async)",
-}
 _STATE_GAME = "each step, both players choose at once, the game moves on, and both learn"
 
 
@@ -23,11 +17,12 @@ def _spread(numbers: Iterable[int]) -> str:
 def print_plan(study: Study, placement: Placement) -> None:
     point_sets = study.point_sets
     schedules = {
-        point_set.spec.schedule: _STATE_GAME if point_set.spec.form == "state" else _SCHEDULES[point_set.spec.schedule]
+        point_set.spec.schedule: _STATE_GAME if point_set.spec.form == "state" else point_set.spec.timing.meaning
         for point_set in point_sets
     }
     sizes = (
-        (name, (study.population(0).group_of == at).sum()) for at, name in enumerate(study.points[0].scenario.agents)
+        (name, (study.population(0).group_of_agent == at).sum())
+        for at, name in enumerate(study.points[0].scenario.agents)
     )
     groups = ", ".join(f"{size:,} {name}" for name, size in sizes) + " at the first point" * (len(study.points) > 1)
     where = "in this process" if placement.name == "local" else f"on {counted(placement.actors, 'actor')}"

@@ -8,25 +8,27 @@ import numpy as np
 from mas.cluster.links import SocketLinks
 from mas.cluster.pool import results_of
 from mas.engine.block import snapshot
-from mas.engine.block.block import Block
 from mas.engine.block.snapshot import Snapshot
 from mas.engine.exchange import peers_of
 from mas.engine.plan.batch import Batch
+from mas.engine.plan.counters import Counters
+from mas.engine.plan.point_sets import Batching
 from mas.engine.plan.population import Population
-from mas.engine.plan.shards import Shard, cut
+from mas.engine.plan.shards import Shard, cut, uncut
 from mas.engine.plan.study import Study
+from mas.evaluation.block import EvaluatedBlock
 
 MOST_LANES = 8
 """Of a point_set: its first and last, and some between."""
 
 
 def check_blocks(study: Study) -> None:
-    for _, all_rows in study.split(np.ones(study.rows, bool), lambda point_set: point_set.lanes):
+    for all_rows in study.split(np.ones(study.rows, bool), lambda point_set: Batching(point_set.lanes)):
         rows = np.unique(all_rows[np.linspace(0, len(all_rows) - 1, MOST_LANES).astype(int)])
         batch, population = study.batch(rows)
         rounds, schedule = batch.timetable.rounds, batch.spec.schedule
-        whole = cut(population)
-        shards = whole if schedule == "random_sequential" else cut(population, np.arange(population.graph.n) % 2)
+        whole = [uncut(population)]
+        shards = whole if batch.spec.timing.takes_turns else cut(population, np.arange(population.graph.n) % 2)
         expected = _play(batch, population, whole, rounds)
         again = _play(*Study(study.scenario).batch(rows), whole, rounds)
         _compare(expected, again, f"Under {schedule}, a second run")
@@ -34,7 +36,7 @@ def check_blocks(study: Study) -> None:
         halfway = rounds // 2, _play(batch, population, shards, rounds // 2)
         _compare(expected, _play(batch, population, whole, rounds, halfway), f"Under {schedule}, a resumed run")
         alone = _play(*study.batch(rows[-1:]), whole, rounds)
-        last = {name: array[:, -1:] for name, array in expected.items() if name.startswith("cohort")}
+        last = {name: array[:, -1:] for name, array in expected.items() if name.startswith("group")}
         _compare(last, alone, f"Under {schedule}, a trial run alone")
 
 
@@ -57,7 +59,7 @@ def _play(
         link = links[shard.index]
         try:
             link.connect(shard.index, peers_of(shard), addresses)
-            block = Block(batch, shard, link)
+            block = EvaluatedBlock(batch, shard, link)
             if saved:
                 block.restore(saved[0], snapshot.share(saved[1], population, shard))
             block.advance(until)
@@ -70,4 +72,8 @@ def _play(
         futures = [threads.submit(play, shard) for shard in shards]
     for link in links:
         link.close()
-    return snapshot.join(results_of(futures), population, shards)
+    whole = snapshot.join(results_of(futures), population, shards)
+    # Equal sums can have other digits until they are carried.
+    for counts in (whole["sum.counts"], whole["sum.warm_up_counts"], whole["sum.series"].swapaxes(0, 1)):
+        Counters.of(batch.spec, batch.game).carry(counts)
+    return whole

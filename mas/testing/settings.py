@@ -6,7 +6,8 @@ from typing import Any
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.rules.base import Rule
-from mas.scenario.model import SCHEDULES, Scenario
+from mas.scenario.model import Scenario
+from mas.scenario.schedules import SCHEDULES
 
 _UNEVEN_GRAPH = {"kind": "edges", "edges": [[0, 1], [0, 2], [0, 3], [1, 2], [3, 4]]}
 _GROUP = {
@@ -28,7 +29,7 @@ def settings_for(rule: Rule, rounds: int, trials: int) -> list[Scenario]:
         else:
             (data if rule.family in data else data["agents"]["all"])[rule.family] = rule
         try:
-            scenario = Scenario(**data, schedule=schedule, rounds=rounds, trials=trials)  # type: ignore[arg-type]
+            scenario = Scenario(**data, schedule=schedule, rounds=rounds, trials=trials)
             found[schedule] = Study(shortened(scenario, rounds, trials)).scenario
         except BadInput as refusal:
             refusals.append(refusal)

@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.draws import MOVE, below, draw
-from mas.engine.kernels.phases import LEARN, RATES
-from mas.engine.kernels.rounds import compile_rounds
 from mas.engine.plan.transitions import transitions_of
 from mas.evaluation.games import results_of
 from mas.rules.soccer import Soccer
@@ -29,47 +26,40 @@ class Match:
         self._steps: list[dict[str, Any]] = []
         assert isinstance(opponent.scenario.game, Soccer)
         self.game = opponent.scenario.game
-        self._block, self._chance = opponent.block(self.seed), np.random.default_rng(self.seed)
-        self._memory = self._block.memory
-        self._kernel = compile_rounds(self._block.batch.spec)(self._memory)
-        for name, table in self._block.tables(0).items():
+        self._duel = opponent.duel(self.seed)
+        for name, table in self._duel.tables(0).items():
             table[...] = tables[name]
         # Its rates go on from where the training left them.
-        self._block.round = opponent.scenario.rounds
+        self._duel.round = opponent.scenario.rounds
         self._take_policy()
 
     def _take_policy(self) -> None:
-        self._policy = self._block.policies(self.opponent.explores)[0, 0].copy()
+        self._policy = self._duel.policies(self.opponent.explores)[0, 0].copy()
 
     def _position(self, state: int) -> dict[str, Any]:
         (c, p), holder = self.game.position(state)
         return {"C": c, "P": p, "ball": "CP"[holder]}
 
     def view(self) -> dict[str, Any]:
-        state = int(self._memory.states[0])
+        state = self._duel.state
         return {
             "position": self._position(state),
-            "step": int(self._memory.clock[0]),
+            "step": self._duel.clock,
             "odds": dict(zip(self.game.action_names(), self._policy[state].tolist(), strict=True)),
             "winners": self.winners,
         }
 
     def play(self, action: int) -> tuple[dict[str, Any], dict[str, Any] | None]:
         """One step with P's action. Returns what happened, and the game's record if this ends it."""
-        memory, world, names = self._memory, transitions_of(self.game), self.game.action_names()
-        state, self._block.round = int(memory.states[0]), self._block.round + 1
-        memory.actions[:] = reply, _ = self._chance.choice(len(names), p=self._policy[state]), action
-        self._kernel(self._block.round, self._block.round, RATES | LEARN)
-        # The block always learns. A frozen opponent just keeps to the policy that it began with.
+        state, names = self._duel.state, self.game.action_names()
+        (reply, action), move = self._duel.play((self._policy[state], np.eye(len(names))[action]))
+        # The duel always learns. A frozen opponent just keeps to the policy that it began with.
         if self.learning:
             self._take_policy()
-        # After a goal the block is at the next kick-off already, so the last position comes from its table of moves.
-        bits = draw(int(memory.lane_low[0]), int(memory.lane_high[0]), self._block.round, MOVE)
-        after, ending = world.moves[state, reply, action, below(bits, self.game.chances)].tolist()
-        winner = None if memory.clock[0] else WINNERS[results_of(world)[ending]]
+        winner = None if self._duel.clock else WINNERS[results_of(transitions_of(self.game))[move.ending]]
         moves = {"C": names[reply], "P": names[action]}
         self._steps.append({"state": state, **moves})
-        step = {"moves": moves, "position": self._position(after), "winner": winner}
+        step = {"moves": moves, "position": self._position(move.next_state), "winner": winner}
         return step, self._finish_game(winner) if winner else None
 
     def _finish_game(self, winner: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mas.engine.block.block import Block
-from mas.engine.plan.shards import cut
+from mas.engine.block.duel import Duel
+from mas.engine.plan.shards import uncut
 from mas.engine.plan.spec import setting_of
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
@@ -40,13 +40,13 @@ class Opponent:
         self.explores = not self.scenario.evaluate or self.scenario.evaluate.explore
         study = Study(self.scenario.model_copy(update={"trials": 1, "evaluate": None, "record": Record(trials=0)}))
         self._batch, population = study.batch(np.arange(1))
-        (self._shard,) = cut(population)
+        self._shard = uncut(population)
 
-    def block(self, seed: int) -> Block:
-        return Block(replace(self._batch, points=[self._batch.points[0]._replace(seed=seed)]), self._shard)
+    def duel(self, seed: int) -> Duel:
+        return Duel(replace(self._batch, points=[self._batch.points[0]._replace(seed=seed)]), self._shard)
 
     def train(self, stop: Event) -> dict[str, np.ndarray]:
-        block, rounds = self.block(self.scenario.seed), self.scenario.rounds
+        block, rounds = self.duel(self.scenario.seed), self.scenario.rounds
         while self.saved is None and block.round < rounds and not stop.is_set():
             block.advance(min(block.round + SLICE, rounds))
         return {name: table[0, 0] for name, table in block.tables(0).items()} | (self.saved or {})
@@ -79,14 +79,14 @@ def opponents(source: str | None) -> list[Opponent]:
     if not isinstance(first.game, Soccer):
         raise BadInput(f"{source}: the page plays only soccer, but the game is {first.game.kind}")
     population = Study(scenario).population(0)
-    learner = first.agents[population.cohorts[0].group].learner
+    learner = first.agents[population.groups[0].name].learner
     about = f"{learner.kind} after {first.rounds:,} steps."
     if not is_folder:
         return [Opponent(scenario.name, about, first, is_users=True), *standard(first.game)]
     trials = [int(key.split("/")[1]) for key in tables if key.startswith("0/")]
     if not trials:
         raise BadInput(f"{source} holds no tables; run it again with record.trials of at least 1")
-    setting, earlier = setting_of(first, population.cohorts[0]), Saved(folder=Path(source), trial=min(trials))
+    setting, earlier = setting_of(first, population.groups[0]), Saved(folder=Path(source), trial=min(trials))
     with located(Source(origin=source)):
         saved = {
             name: earlier.table(name, table.shape(learner, setting), setting)

@@ -1,113 +1,139 @@
 """Some slots in some lanes, with their tables. A plain object: an actor holds one, and so can a test."""
 
 from bisect import bisect_right
+from typing import Any
 
 import numpy as np
 
-from mas.engine.allocation import allocate
-from mas.engine.block.recorder import INT32_LIMIT, Notes
+from mas.engine.adjacency import compile_adjacency
+from mas.engine.block.allocation import allocate, tables_of
+from mas.engine.block.faults import check_rules
+from mas.engine.block.policies import compile_policies, policies_of
+from mas.engine.block.recorder import Recorder
 from mas.engine.block.snapshot import Snapshot
-from mas.engine.cohort_memory import tables_of
 from mas.engine.exchange import Exchange, Links
-from mas.engine.faults import check_rules
-from mas.engine.kernels.phases import LEAN, POLICY, RATES, ROUND
-from mas.engine.kernels.rounds import compile_rounds
+from mas.engine.fast import engine_for
+from mas.engine.memory import FLAG_LOG_ROUNDS
+from mas.engine.plain import ALL_PHASES, compile_engine
 from mas.engine.plan.batch import Batch
+from mas.engine.plan.counters import FLAG_COUNT
 from mas.engine.plan.shards import Shard
-from mas.evaluation.assessment import assess
-from mas.rules.games import StateGame
+from mas.engine.plan.spec import Workload
+from mas.engine.sums import MOST_TERMS
 
 
 class Block:
     def __init__(self, batch: Batch, shard: Shard, links: Links | None = None) -> None:
         self.batch, self.shard, self.round = batch, shard, 0
-        self.memory = allocate(batch, shard)
-        self._kernel = compile_rounds(batch.spec)(self.memory)
-        self._kernel(0, 0, RATES)
-        self._notes = Notes(batch, shard, self.memory)
-        self._exchange = Exchange(batch, shard, self.memory, self._kernel, links) if links and shard.count > 1 else None
-        # Counts are 32 bits wide. All blocks of a batch collect theirs at the same rounds, since flags pass then.
-        self._longest = max(INT32_LIMIT // (4 * shard.all_edges), 1)
-        if self._exchange:
-            self._longest = min(self._longest, self.memory.flag_rows)
+        self._engine = engine = engine_for(batch.workload)
+        self._core, counts = allocate(engine.spec, batch, shard)
+        self._memory = engine.allocate(self._core, batch, shard)
+        self._kernel = compile_engine(engine)(self._memory)
+        self._recorder = Recorder(engine.spec, batch, shard, self._memory, counts)
+        self.exchange = Exchange(shard, links, batch.spec.actions) if links and shard.count > 1 else None
+        # All shards of a batch collect their counts at the same rounds, since their flags pass then.
+        self._longest_stretch = max(MOST_TERMS // (2 * shard.all_edges), 1)
+        if self.exchange:
+            self._longest_stretch = min(self._longest_stretch, FLAG_LOG_ROUNDS)
+            self._play_on_shard = engine.make_shard_player(self._memory, self._kernel, self.exchange)
+
+    @classmethod
+    def compile(cls, workload: Workload) -> None:
+        """Compiles ahead of the first round, or loads from disk. Raises `BadInput` for a rule that cannot compile."""
+        compile_adjacency()
+        compile_engine(engine := engine_for(workload))
+        if workload.spec.form == "state":
+            compile_policies(engine.spec)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A kernel holds the addresses of its block's arrays, so a copy is a new block that resumes from this one."""
+        return type(self), (self.batch, self.shard), (self.round, self.save())
+
+    def __setstate__(self, state: tuple[int, Snapshot]) -> None:
+        self.restore(*state)
 
     def advance(self, until: int) -> None:
         """Plays on to the end of round `until`."""
         times = self.batch.timetable
-        collections = sorted({*times.bin_ends, times.first_measured - 1, *times.frames, *times.evaluations, until})
-        self._kernel(self.round, self.round, LEAN)
-        if self.round == 0:
-            self._take_notes()
+        stops = sorted({*times.bin_ends, times.first_measured - 1, *times.frames, *times.evaluations, until})
+        self._engine.restart(self._kernel, self.round)
         while self.round < until:
-            self._play_stretch(min(collections[bisect_right(collections, self.round)], self.round + self._longest))
-        check_rules(self.batch.spec, self.memory, self.round)
+            self._play_stretch(min(stops[bisect_right(stops, self.round)], self.round + self._longest_stretch))
+            self.after_stretch()
+        check_rules(self._engine.spec, self._memory, self.round)
+
+    def after_stretch(self) -> None:
+        """Called at each round of the timetable, among others."""
+        if self.batch.framed is not None and self.round in (frames := self.batch.timetable.frames):
+            self._recorder.frame(frames.index(self.round))
 
     def _play_stretch(self, last: int) -> None:
         times, first = self.batch.timetable, self.round + 1
         every = times.trace_every if len(self.batch.recorded) else times.rounds + 1
-        self.memory.measuring[0] = first >= times.first_measured
-        self.memory.framed_round[0] = last * (self.batch.framed is not None and last in times.frames)
+        self._memory.measuring[0] = first >= times.first_measured
         while self.round < last:
             stop = min(last, (self.round // every + 1) * every)
-            if self._exchange:
-                self._exchange.play(self.round + 1, stop)
+            if self.exchange:
+                self._play_on_shard(self.round + 1, stop)
             else:
-                self._kernel(self.round + 1, stop, ROUND)
+                self._kernel(self.round + 1, stop, ALL_PHASES)
             self.round = stop
             if stop % every == 0:
-                self._notes.trace(stop // every - 1)
-        if self.memory.fault[0]:
-            check_rules(self.batch.spec, self.memory, self.round)
-        if self._exchange:
-            self._exchange.count_flags(first, last)
-        self._notes.collect(first, last)
-        self._take_notes()
+                self._recorder.trace(stop // every - 1)
+        if any(group.fault[0] for group in self._memory.groups):
+            check_rules(self._engine.spec, self._memory, self.round)
+        if self.exchange:
+            self._count_logged_flags(self.exchange, first, last)
+        self._memory.flush()
+        self._recorder.collect(last)
 
-    def _take_notes(self) -> None:
-        batch, times = self.batch, self.batch.timetable
-        if batch.framed is not None and self.round in times.frames:
-            self._notes.frame(times.frames.index(self.round), batch.framed)
-        if batch.evaluate and isinstance(batch.game, StateGame) and self.round in times.evaluations:
-            own = self.policies(batch.evaluate.explore)
-            if policies := self._exchange.at_leader(own) if self._exchange else {0: own}:
-                both = np.concatenate(list(policies.values()))[:: -1 if self.shard.slots[0] else 1]
-                scores = assess(batch, both, self.round, self._notes.totals.sum(axis=0), Block)
-                self._notes.evaluations[times.evaluations.index(self.round)] = scores
+    def _count_logged_flags(self, exchange: Exchange, first: int, last: int) -> None:
+        """The leader counts the union of all shards' flags, so that the shards' counts simply add up."""
+        flags = self._memory.flag_log[np.arange(first, last + 1) % FLAG_LOG_ROUNDS]
+        exchange.unite_at_leader(flags)
+        for bit in range(FLAG_COUNT * self.shard.is_leader):
+            self._recorder.counts[bit - FLAG_COUNT] += (flags >> bit & 1).sum(axis=0, dtype=np.uint16)
 
-    def policies(self, explore: bool) -> np.ndarray:
+    def counts(self) -> np.ndarray:
+        """Of all rounds so far, as [row, lane]."""
+        return self._recorder.warm_up_counts + self._recorder.counts
+
+    def policies(self, explores: bool) -> np.ndarray:
         """In a state game, each action's probability as [slot, lane, state, action]."""
-        self._kernel(self.round, self.round, POLICY | RATES * explore)
-        return self.memory.policies.reshape(self.memory.slots, self.batch.lanes, -1, self.batch.spec.actions)
+        return policies_of(self._engine.spec, self._core, self.round, explores)
 
-    def tables(self, cohort: int) -> dict[str, np.ndarray]:
+    def tables(self, group: int) -> dict[str, np.ndarray]:
         """Writable views, as [slot, lane, row, column]."""
-        grids = self.batch.spec.roles[self.batch.roles[cohort]].learner.tables
-        return {name: tables_of(self.memory.cohorts[cohort], grid, self.batch.lanes) for name, grid in grids}
+        grids = self._engine.spec.groups[group].learner.tables
+        return {name: tables_of(self._core.groups[group], grid, self.batch.lanes) for name, grid in grids}
 
     def _state(self) -> Snapshot:
-        memory, arrays = self.memory, {}
-        for name in ("actions", "states", "planned", "clock", "agent_payoffs"):
-            if len(array := getattr(memory, name)):
-                arrays[f"seat.{name}"] = array[: memory.cells].reshape(memory.slots, memory.lanes)
-        for cohort in range(len(memory.cohorts)):
-            arrays |= {f"cohort{cohort}.{name}": tables for name, tables in self.tables(cohort).items()}
+        core, arrays = self._core, {}
+        # Only where slots take turns does an action outlast its round.
+        for name in ("states", "planned", "clock", *["actions"] * self.batch.spec.timing.takes_turns):
+            if len(array := getattr(core, name)):
+                arrays[f"slot.{name}"] = array.reshape(core.slots, core.lanes)
+        for group in range(core.group_count):
+            arrays |= {f"group{group}.{name}": tables for name, tables in self.tables(group).items()}
         return arrays
+
+    def records(self) -> Snapshot:
+        return self._recorder.arrays()
 
     def save(self) -> Snapshot:
         """All that it takes to go on from this round. The arrays are views."""
-        return self._notes.arrays() | self._state()
+        return self.records() | self._state()
 
     def restore(self, round_: int, piece: Snapshot) -> None:
         self.round = round_
         for name, array in self.save().items():
             array[...] = piece[name]
+        self._recorder.restart()
 
     def results(self) -> Snapshot:
-        """The notes, and the state of the recorded lanes only."""
-        state, recorded = self._state(), self.batch.recorded
-        if isinstance(self.batch.game, StateGame):
-            state["seat.policy"] = self.policies(not self.batch.evaluate or self.batch.evaluate.explore)
-        every_lane = len(recorded) == self.batch.lanes
-        return self._notes.arrays() | {
-            name: array if every_lane else array[:, recorded] for name, array in state.items()
-        }
+        """The records, and the state of the recorded lanes only."""
+        state, batch = self._state(), self.batch
+        if batch.spec.form == "state":
+            state["slot.policy"] = self.policies(not batch.evaluate or batch.evaluate.explore)
+        lanes = slice(None) if len(batch.recorded) == batch.lanes else batch.recorded
+        return self.records() | {name: array[:, lanes] for name, array in state.items()}

@@ -4,97 +4,69 @@ from bisect import bisect_left
 
 import numpy as np
 
+from mas.engine.block.allocation import tables_of
 from mas.engine.block.snapshot import Snapshot
-from mas.engine.cohort_memory import tables_of
-from mas.engine.folding import fold
-from mas.engine.memory import AGENT_COUNTS, FLAGS, BlockMemory
+from mas.engine.memory import BlockMemory
 from mas.engine.plan.batch import Batch
 from mas.engine.plan.counters import Counters
 from mas.engine.plan.shards import Shard
-from mas.evaluation.scores import SCORE_ROWS
+from mas.engine.plan.spec import KernelSpec
 
-INT32_LIMIT = 2**31 - 1
+AGENT_TOTALS = ("cooperated", "mutual", "preferred", "agent_payoffs")
 
 
-class Notes:
-    def __init__(self, batch: Batch, shard: Shard, memory: BlockMemory) -> None:
-        self.batch, self.memory, self.counters = batch, memory, Counters.of(batch)
-        times, rows, recorded = batch.timetable, self.counters.rows, len(batch.recorded)
-        self.totals = np.zeros((2, rows, batch.lanes), np.int64)
-        """Before the measured rounds, and within them."""
-        self.series = np.zeros((len(times.bin_ends), rows, len(batch.points)), np.int64)
-        self.traces = np.zeros((len(times.trace_rounds), len(batch.traced), recorded, 1 + batch.spec.actions))
-        self.evaluations = np.zeros((len(times.evaluations), SCORE_ROWS, batch.lanes), np.int64)
-        self.frames = np.zeros((len(times.frames), memory.slots), np.uint8)
-        self.agent_counts = np.zeros((3, memory.slots, recorded), np.int64)
-        self._point_bounds = batch.point_bounds
-        self._narrow = [(rows - len(FLAGS), memory.flag_counts.reshape(len(FLAGS), -1), 1)]
-        """Each array of the kernel's counts, with its first row among the counters, and its pack."""
-        for cohort in memory.cohorts:
-            start = cohort.number * self.counters.per_cohort
-            arrays = (start, cohort.counts), (start + self.counters.counts, cohort.sums)
-            self._narrow += [(row, array, cohort.pack) for row, array in arrays if len(array)]
-        self._agent_rounds, self._max_degree = 0, int(shard.degrees.max())
+class Recorder:
+    def __init__(self, spec: KernelSpec, batch: Batch, shard: Shard, memory: BlockMemory, counts: np.ndarray) -> None:
+        self._batch, self._memory, self._counters = batch, memory, Counters.of(spec, batch.game)
+        times, recorded = batch.timetable, len(batch.recorded)
+        self.counts = counts
+        """The kernel's own, as [row, lane]."""
+        self.warm_up_counts = np.zeros(counts.shape, np.int64)
+        """Those of the rounds before the measured ones, once those are over."""
+        self._series = np.zeros((len(times.bin_ends), len(counts), len(batch.points)), np.int64)
+        self._traces = np.zeros((len(times.trace_rounds), len(batch.traced), recorded, 1 + spec.actions))
+        self._frames = np.zeros((len(times.frames), memory.slots), np.uint8)
+        self._point_starts = batch.point_bounds[:-1]
         self._traced = []
         own = np.flatnonzero(np.isin(shard.slots, batch.traced, kind="table"))
-        for index, cohort in enumerate(memory.cohorts):
-            slots = own[(cohort.first_slot <= own) & (own < cohort.last_slot)]
-            if len(slots):
-                role = batch.spec.roles[batch.roles[index]]
-                grid = dict(role.learner.tables).get("q")
-                fits = grid and (grid.rows, grid.columns) == (role.states, role.actions)
-                values = tables_of(cohort, grid, batch.lanes) if grid and fits else None
-                self._traced.append((np.searchsorted(batch.traced, shard.slots[slots]), slots, cohort, values))
+        for group_spec, group in zip(spec.groups, memory.groups, strict=True):
+            if len(slots := own[(group.first_slot <= own) & (own < group.last_slot)]):
+                values = tables_of(group, group_spec.values, batch.lanes) if group_spec.values else None
+                self._traced.append((np.searchsorted(batch.traced, shard.slots[slots]), slots[:, None], group, values))
+        self.restart()
 
     def arrays(self) -> Snapshot:
-        """Views, so that a block can resume by writing into them."""
-        self._empty_agent_counts()
+        """Views, so that a block can resume by writing into them and calling `restart`."""
         return {
-            "sum.totals": self.totals,
-            "sum.series": self.series,
-            "sum.traces": self.traces,
-            "sum.evaluations": self.evaluations,
-            "seat.frames": self.frames.T,
-            "seat.counts": self.agent_counts.transpose(1, 2, 0),
-        }
+            "sum.counts": self.counts,
+            "sum.warm_up_counts": self.warm_up_counts,
+            "sum.series": self._series,
+            "sum.traces": self._traces,
+            "slot.frames": self._frames.T,
+        } | {f"slot.{name}": getattr(self._memory, name) for name in AGENT_TOTALS}
 
-    def collect(self, first: int, last: int) -> None:
-        """Moves the kernel's narrow counts for some rounds of one bin into the totals and the series."""
-        times = self.batch.timetable
-        by_lane, by_point = (
-            self.totals[int(last >= times.first_measured)],
-            self.series[bisect_left(times.bin_ends, last)],
-        )
-        for row, narrow, pack in self._narrow:
-            fold(narrow, pack, self._point_bounds, by_lane[row:], by_point[row:])
-        self._agent_rounds += last - first + 1
-        if self._agent_rounds * self._max_degree > INT32_LIMIT // 2:
-            self._empty_agent_counts()
+    def restart(self) -> None:
+        self._in_series = np.add.reduceat(self.counts, self._point_starts, axis=1)
 
-    def _empty_agent_counts(self) -> None:
-        for name, totals in zip(AGENT_COUNTS if len(self.batch.recorded) else (), self.agent_counts, strict=False):
-            narrow = getattr(self.memory, name)
-            totals += narrow.reshape(self.memory.slots, -1)[:, self.batch.recorded]
-            narrow.fill(0)
-        self._agent_rounds = 0
-
-    def _actions(self, slots: np.ndarray, lanes: np.ndarray | int) -> np.ndarray:
-        """Under async, those towards each slot's first neighbour."""
-        memory = self.memory
-        if self.batch.spec.schedule == "async":
-            return memory.played.reshape(-1, memory.lanes)[memory.own_ends[memory.offsets[slots]], lanes]
-        return memory.actions.reshape(-1, memory.lanes)[slots, lanes]
+    def collect(self, round_: int) -> None:
+        """Adds the counts since the last call, which are all of one bin, to the series."""
+        times, before = self._batch.timetable, self._in_series
+        self._counters.carry(self.counts)
+        self.restart()
+        self._series[bisect_left(times.bin_ends, round_)] += self._in_series - before
+        if round_ == times.first_measured - 1:
+            self.warm_up_counts += self.counts
+            self.counts[:] = self._in_series[:] = 0
 
     def trace(self, sample: int) -> None:
-        lanes = self.batch.recorded
-        for places, slots, cohort, values in self._traced:
-            column = slots[:, None]
-            self.traces[sample, places, :, 0] = self._actions(column, lanes)
+        memory, lanes = self._memory, self._batch.recorded
+        for places, slots, group, values in self._traced:
+            self._traces[sample, places, :, 0] = memory.shown_actions(slots, lanes)
             if values is None:
-                self.traces[sample, places, :, 1:] = np.nan
+                self._traces[sample, places, :, 1:] = np.nan
             else:
-                states = self.memory.states.reshape(-1, self.memory.lanes)[column, lanes] if values.shape[2] > 1 else 0
-                self.traces[sample, places, :, 1:] = values[column - cohort.first_slot, lanes, states]
+                states = memory.states.reshape(-1, memory.lanes)[slots, lanes] if values.shape[2] > 1 else 0
+                self._traces[sample, places, :, 1:] = values[slots - group.first_slot, lanes, states]
 
-    def frame(self, index: int, lane: int) -> None:
-        self.frames[index] = self._actions(slice(self.memory.slots), lane)  # type: ignore[arg-type]
+    def frame(self, index: int) -> None:
+        self._frames[index] = self._memory.shown_actions(slice(self._memory.slots), self._batch.framed)

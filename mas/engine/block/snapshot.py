@@ -1,14 +1,13 @@
 """A batch at some round, as named arrays that do not depend on how it was cut into blocks.
 
 A name's prefix says how blocks combine: `sum.` arrays add up, `slot.` arrays have a row for each slot, and
-`cohort3.` arrays a row for each slot of that cohort, in the population's order.
+`group3.` arrays a row for each slot of that group, in the population's order.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from mas.engine.exchange import LEADER
 from mas.engine.plan.population import Population
 from mas.engine.plan.shards import Shard
 
@@ -17,11 +16,11 @@ Snapshot = dict[str, np.ndarray]
 
 def _rows(prefix: str, population: Population, shard: Shard) -> tuple[np.ndarray, int]:
     """Where a shard's rows go, and how many rows there are."""
-    if prefix == "seat" or len(population.cohorts) == 1:
+    if prefix == "slot" or len(population.groups) == 1:
         return shard.slots, population.slots
-    cohort = int(prefix.removeprefix("cohort"))
-    members = np.flatnonzero(population.cohort_of == cohort)
-    return np.searchsorted(members, shard.slots[slice(*shard.cohort_starts[cohort : cohort + 2])]), len(members)
+    group = int(prefix.removeprefix("group"))
+    members = np.flatnonzero(population.group_of_slot == group)
+    return np.searchsorted(members, shard.slots[slice(*shard.group_starts[group : group + 2])]), len(members)
 
 
 def join(pieces: Sequence[Snapshot], population: Population, shards: Sequence[Shard]) -> Snapshot:
@@ -47,5 +46,5 @@ def share(whole: Snapshot, population: Population, shard: Shard) -> Snapshot:
         if prefix != "sum":
             piece[name] = array[_rows(prefix, population, shard)[0]]
         else:
-            piece[name] = array if shard.index == LEADER else np.zeros_like(array)
+            piece[name] = array if shard.is_leader else np.zeros_like(array)
     return piece

@@ -1,33 +1,22 @@
-"""Lanes that share a graph and a spec, with all that a block needs to start them."""
+"""Lanes that share a population and a kernel spec, with all that a block needs to start them."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from mas.engine.plan.spec import KernelSpec
+from mas.engine.draws import subkeys
+from mas.engine.plan.spec import KernelSpec, Workload
+from mas.engine.plan.specialisation import PointNumbers
 from mas.engine.plan.timetable import Timetable
 from mas.rules.games import Game
 from mas.scenario.model import Evaluate
 
 
-class PointNumbers(NamedTuple):
-    """What sets a sweep point apart from the others of its batch."""
-
-    point: int
-    seed: int
-    parameters: list[list[Any]]
-    """For each cohort, a number or a rate for each parameter row."""
-    initial: list[dict[str, Any]]
-    """For each cohort, each table's first values."""
-
-
 @dataclass(frozen=True, eq=False)
 class Batch:
-    spec: KernelSpec
-    roles: tuple[int, ...]
-    """For each cohort."""
+    workload: Workload
     players: tuple[int, ...]
+    """For each group."""
     game: Game
     """The first point's. The others differ only in their parameter rows."""
     evaluate: Evaluate | None
@@ -44,8 +33,16 @@ class Batch:
     """The lane whose frames do."""
 
     @property
+    def spec(self) -> KernelSpec:
+        return self.workload.spec
+
+    @property
     def lanes(self) -> int:
         return len(self.trials)
+
+    @property
+    def lane_keys(self) -> np.ndarray:
+        return subkeys(np.array([point.seed for point in self.points], np.uint64)[self.point_of], self.trials)
 
     @property
     def point_bounds(self) -> np.ndarray:

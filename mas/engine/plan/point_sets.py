@@ -1,29 +1,36 @@
-"""Sweep points that can share a block, and their size."""
+"""Sweep points that can share a batch, and their size."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mas.engine.plan.population import Population
 from mas.engine.plan.recording import recorded_trials
-from mas.engine.plan.spec import KernelSpec, form_of
-from mas.engine.plan.specialisation import Casting
+from mas.engine.plan.spec import KernelSpec, Workload, form_of
 from mas.scenario.model import Scenario
 
-TWINS = 10
+
+class Batching(NamedTuple):
+    """How to cut a point set into batches."""
+
+    lanes: int
+    """At most."""
+    points_together: int = 1
+    """How many points gain from playing the same trials in one batch."""
+    keeps_points_apart: bool = False
+    """A batch that cannot hold a whole point holds trials of just one."""
 
 
 @dataclass(eq=False)
 class PointSet:
-    """Where each trial has its own graph, the sizes are the first one's."""
+    """Where each trial has its own population, the sizes are the first one's."""
 
     scenario: Scenario
     """The first point's."""
-    spec: KernelSpec
+    workload: Workload
     agents: int
-    slots: int
     edges: int
-    max_degree: int
     table_entries: int
     """Per lane."""
     updates_per_round: int
@@ -33,27 +40,28 @@ class PointSet:
     lanes: int = 0
 
     @classmethod
-    def empty(cls, scenario: Scenario, population: Population, casting: Casting) -> "PointSet":
-        roles = [casting.spec.roles[role] for role in casting.roles]
-        learns = np.array([role.learner_class.defines("learn") for role in roles])
-        steps = population.cohort_ends if scenario.schedule == "async" else population.cohort_sizes
+    def empty(cls, scenario: Scenario, population: Population, workload: Workload) -> "PointSet":
+        groups, sizes = workload.spec.groups, population.group_sizes
+        learns = np.array([group.learner.rule.defines("learn") for group in groups])
+        steps = np.bincount(population.group_of_slot, population.degrees) if scenario.timing.by_edge else sizes
         return cls(
             scenario=scenario,
-            spec=casting.spec,
+            workload=workload,
             agents=population.graph.n,
-            slots=population.slots,
             edges=len(population.edges),
-            max_degree=int(population.graph.degrees.max()),
-            table_entries=int(population.cohort_sizes @ [role.table_entries for role in roles]),
+            table_entries=int(sizes @ [group.table_entries for group in groups]),
             updates_per_round=int(steps[learns].sum()),
             notes=population.graph.notes,
             points=[],
         )
 
     @property
-    def twins(self) -> int:
-        """How many points gain from playing a trial in one batch, since under async they share its order of games."""
-        return min(len(self.points), TWINS) if self.spec.schedule == "async" and not self.spec.abreast else 1
+    def spec(self) -> KernelSpec:
+        return self.workload.spec
+
+    @property
+    def slots(self) -> int:
+        return self.workload.slots
 
     @property
     def recorded_lanes(self) -> int:
@@ -68,14 +76,14 @@ class PointSet:
         return self.lanes * self.scenario.rounds * self.updates_per_round
 
 
-def kinship(scenario: Scenario) -> str:
-    """Equal for points with the same population and timetable."""
+def batch_key(scenario: Scenario) -> str:
+    """Equal for points with the same populations and timetable."""
     groups = [
         (name, group.nodes, group.share, group.resamples, group.hubs, group.learner.per_neighbour)
         for name, group in scenario.agents.items()
     ]
-    draws_slots = any(group.share is not None for group in scenario.agents.values())
-    seeds = scenario.topology.graph_seed(scenario.seed, 0), scenario.seed if draws_slots else None
+    draws_groups = any(group.share is not None for group in scenario.agents.values())
+    seeds = scenario.topology.graph_seed(scenario.seed, 0), scenario.seed if draws_groups else None
     game = scenario.game if form_of(scenario) == "state" else scenario.game.action_names()
     times = scenario.schedule, scenario.rounds, scenario.first_measured, scenario.evaluate
     return repr((scenario.topology, seeds, groups, game, times, scenario.record, len(recorded_trials(scenario))))

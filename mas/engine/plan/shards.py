@@ -1,14 +1,17 @@
-"""The shard of a population that one block holds: its own slots, its ghosts, and the edges that touch its own."""
+"""A shard is the part of a population that one block holds: its own slots, its ghosts, and its own slots' edges."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from mas.engine.memory import SORTED_DEGREE
 from mas.engine.plan.population import Population
 from topologies.codes import distinct
 from topologies.partition import partition
+
+LEADER = 0
+SORTED_DEGREE = 64
+"""Within a group, a shard's slots ascend by degree up to this one."""
 
 
 class Border(NamedTuple):
@@ -28,14 +31,19 @@ class Shard:
     all_edges: int
     """In the whole graph."""
     slots: np.ndarray
-    """The population's number for each own slot. They are sorted by cohort, then degree, which makes loops predictable."""
+    """Each own slot's number in the population. They ascend by group, then degree, which makes loops predictable."""
     identity: np.ndarray
-    cohort_starts: np.ndarray
+    group_starts: np.ndarray
     degrees: np.ndarray
     """Of own slots and ghosts."""
     edges: np.ndarray
     edge_numbers: np.ndarray
     borders: tuple[Border, ...]
+
+    @property
+    def is_leader(self) -> bool:
+        """The leader keeps the counts that belong to no slot."""
+        return self.index == LEADER
 
 
 def even_shards(population: Population, count: int) -> list[Shard]:
@@ -43,25 +51,30 @@ def even_shards(population: Population, count: int) -> list[Shard]:
     return cut(population, partition(population.graph, count, *population.costs))
 
 
-def cut(population: Population, owner_of_agent: np.ndarray | None = None) -> list[Shard]:
-    """One shard for each owner that has a slot. By default, one for all."""
-    local = np.empty(population.slots, np.int32)
-    if owner_of_agent is not None:
-        owner = owner_of_agent[population.agent]
-        places = np.cumsum(np.bincount(owner) > 0) - 1
-        if (count := int(places[-1]) + 1) > 1:
-            owner = places.astype(np.min_scalar_type(-count))[owner]
-            ends = owner[population.edges[:, 0]], owner[population.edges[:, 1]]
-            owns = [_in_order(population, np.flatnonzero(owner == index).astype(np.int32)) for index in range(count)]
-            return [_piece(population, owner, ends, index, owns, local) for index in range(count)]
-    own = _in_order(population, np.arange(population.slots, dtype=np.int32))
+def cut(population: Population, owner_of_agent: np.ndarray) -> list[Shard]:
+    """One shard for each owner that has a slot."""
+    owner = owner_of_agent[population.agent]
+    places = np.cumsum(np.bincount(owner) > 0) - 1
+    if (count := int(places[-1]) + 1) == 1:
+        return [uncut(population)]
+    owner, local = places.astype(np.min_scalar_type(-count))[owner], np.empty(population.slots, np.int32)
+    ends = owner[population.edges[:, 0]], owner[population.edges[:, 1]]
+    owns = [_in_order(population, np.flatnonzero(owner == index).astype(np.int32)) for index in range(count)]
+    return [_piece(population, owner, ends, index, owns, local) for index in range(count)]
+
+
+def uncut(population: Population) -> Shard:
+    own, local = (
+        _in_order(population, np.arange(population.slots, dtype=np.int32)),
+        np.empty(population.slots, np.int32),
+    )
     local[own] = np.arange(len(own), dtype=np.int32)
     edge_numbers = np.arange(len(population.edges), dtype=np.uint32)
-    return [_shard(population, 0, 1, own, own, local[population.edges], edge_numbers, [])]
+    return _shard(population, 0, 1, own, own, local[population.edges], edge_numbers, [])
 
 
 def _in_order(population: Population, own: np.ndarray) -> np.ndarray:
-    for by_slot, most in ((population.degrees, SORTED_DEGREE), (population.cohort_of, len(population.cohorts))):
+    for by_slot, most in ((population.degrees, SORTED_DEGREE), (population.group_of_slot, len(population.groups))):
         key = np.minimum(by_slot[own], most)
         if (key[1:] < key[:-1]).any():
             own = own[np.argsort(key.astype(np.int16), kind="stable")]  # Sixteen bits get NumPy's radix sort.
@@ -114,8 +127,8 @@ def _shard(
     edge_numbers: np.ndarray,
     borders: list[Border],
 ) -> Shard:
-    starts = np.searchsorted(population.cohort_of[own], np.arange(len(population.cohorts) + 1, dtype=np.int16))
+    starts = np.searchsorted(population.group_of_slot[own], np.arange(len(population.groups) + 1, dtype=np.int16))
     # Where each agent is one slot, one array serves twice, also on its way to the actor.
-    identity = own if population.is_plain else population.identity[own]
+    identity = own if population.slots_are_agents else population.identity[own]
     degrees, all_edges = population.degrees[held], len(population.edges)
     return Shard(index, count, all_edges, own, identity, starts, degrees, edges, edge_numbers, tuple(borders))

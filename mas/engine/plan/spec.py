@@ -1,117 +1,132 @@
 """All that decides a kernel's code. Sweep points with equal specs differ only in numbers, and share blocks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from mas.compiler.layout import Binding, Grid
 from mas.rules.games import GroupGame, StateGame
 from mas.rules.tables import Setting
 from mas.scenario.model import Scenario
+from mas.scenario.schedules import SCHEDULES, Timing
 
 Form = Literal["matrix", "group", "state"]
-Tabulated = Literal["game", "round"] | None
 
 
-class Cohort(NamedTuple):
-    """The slots of one group. On a pair each player is a cohort by itself, since the game may tell them apart."""
+class SlotGroup(NamedTuple):
+    """The slots of one of the scenario's groups. On a pair each player is one, since the game may tell them apart."""
 
-    group: str
+    name: str
     player: int
     max_degree: int
 
 
 @dataclass(frozen=True)
-class Role:
-    """All that decides the code for one cohort."""
+class GroupSpec:
+    """All that decides the code for one group."""
 
     form: Form
     actions: int
     states: int
-    one_on_one: bool
-    """Each of its steps is a single game."""
     self_play: bool
     mean_payoffs: bool
-    stores_payoffs: bool
-    """Payoffs are worked out in a phase of their own, because neighbours need them or they come from pools."""
+    one_on_one: bool
+    """Each of its steps is a single game."""
     has_preference: bool
-    shares_parameters: bool
-    """Each window holds one sweep point, so that its parameters stay in registers. For points of many trials."""
-    abreast: bool
-    """Under async, the graph is small and the lanes are many, so they take their turns together."""
-    in_vectors: bool
-    """Whole spans choose and learn at a time, on a network."""
-    is_narrow: bool
-    """Its tallies and counts fit bytes, of which a vector holds four times as many."""
-    tabulates: Tabulated
-    """It looks up the reward of each game, or of a whole round."""
+    """It has Q-values, in a game with cooperation."""
+    shows_rewards: bool
+    """Some group imitates."""
+    shows_payoffs: bool
+    """And some group's rewards are not its payoffs."""
+    has_first_odds: bool
+    has_noise: bool
+    mirrors: bool
+    swaps: bool
+    numbers: Binding
+    """Those that belong to no rule's code: `own_payoffs`, `their_payoffs`, `first_odds` and `noise`."""
     learner: Binding
     exploration: Binding
     shaping: Binding | None
     observation: Binding | None
     group_game: Binding | None
     metrics: tuple[Binding, ...]
-    own_payoffs: Grid | None
-    their_payoffs: Grid | None
-    first_odds: Grid | None
-    noise: Grid | None
-    mirrors: bool
-    swaps: bool
 
     @property
     def table_entries(self) -> int:
         return sum(grid.size for _, grid in self.learner.tables)
 
     @property
-    def learner_class(self) -> Any:
-        return self.learner.rule
+    def values(self) -> Grid | None:
+        """The table `q`, if it has a value for each state and action."""
+        grid = dict(self.learner.tables).get("q")
+        return grid if grid and (grid.rows, grid.columns) == (self.states, self.actions) else None
 
     @property
     def sees_everyone(self) -> bool:
-        return bool(self.shaping and self.shaping.rule.sees_everyone)  # type: ignore[attr-defined]
+        return bool(self.shaping and self.shaping.rule.sees_everyone)
+
+    def _single_bindings(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, Binding)}
 
     @property
-    def has_dice(self) -> bool:
-        """Whether its odds depend only on which of two values is higher."""
-        needs_values = self.exploration.rule.needs_values  # type: ignore[attr-defined]
-        return self.actions == 2 and self.learner_class.is_greedy() and not needs_values
+    def bindings(self) -> list[Binding]:
+        return [*self._single_bindings().values(), *self.metrics]
 
-    @property
-    def keeps_leanings(self) -> bool:
-        return self.has_dice and self.in_vectors
+    def planar(self) -> "GroupSpec":
+        bindings = {name: binding.planar() for name, binding in self._single_bindings().items()}
+        return replace(self, metrics=tuple(metric.planar() for metric in self.metrics), **bindings)
 
 
 @dataclass(frozen=True)
 class KernelSpec:
     schedule: str
-    roles: tuple[Role, ...]
-    """The distinct ones."""
+    groups: tuple[GroupSpec, ...]
     has_rates: bool
-    has_one_cohort: bool
-    """Known only where it saves work: where agents take turns."""
 
     @property
-    def shares_parameters(self) -> bool:
-        return self.roles[0].shares_parameters
+    def distinct_groups(self) -> list[GroupSpec]:
+        return list(dict.fromkeys(self.groups))
 
     @property
-    def abreast(self) -> bool:
-        return self.roles[0].abreast
+    def timing(self) -> Timing:
+        return SCHEDULES[self.schedule]
 
     @property
     def form(self) -> Form:
-        return self.roles[0].form
+        return self.groups[0].form
 
     @property
     def actions(self) -> int:
-        return self.roles[0].actions
+        return self.groups[0].actions
 
     @property
     def sees_everyone(self) -> bool:
-        return any(role.sees_everyone for role in self.roles)
+        return any(group.sees_everyone for group in self.groups)
 
     @property
     def imitates(self) -> bool:
-        return any(role.learner_class.role_model for role in self.roles)
+        return self.groups[0].shows_rewards
+
+    def planar(self) -> "KernelSpec":
+        """With parameters and small tables laid out for loops over cells to vectorise."""
+        return replace(self, groups=tuple(group.planar() for group in self.groups))
+
+
+class Workload(NamedTuple):
+    """A spec, and the sizes by which the quickest way to play it is picked. No number depends on those."""
+
+    spec: KernelSpec
+    slots: int
+    max_degree: int
+    points: int
+    trials: int
+    """Of one point, on one population."""
+    is_plain: bool
+    """No fast path may play it."""
+
+    @property
+    def lanes(self) -> int:
+        return self.points * self.trials
 
 
 def form_of(scenario: Scenario) -> Form:
@@ -123,12 +138,12 @@ def has_cooperation(scenario: Scenario) -> bool:
     return scenario.game.action_names()[0] == "C"
 
 
-def state_names(scenario: Scenario, cohort: Cohort) -> Any:
+def state_names(scenario: Scenario, group: SlotGroup) -> Any:
     game = scenario.game
     if isinstance(game, StateGame):
         return game.state_names()
-    return scenario.agents[cohort.group].observation.state_names(game.action_names(), cohort.max_degree)
+    return scenario.agents[group.name].observation.state_names(game.action_names(), group.max_degree)
 
 
-def setting_of(scenario: Scenario, cohort: Cohort) -> Setting:
-    return Setting(scenario.game, cohort.player, len(state_names(scenario, cohort)), len(scenario.game.action_names()))
+def setting_of(scenario: Scenario, group: SlotGroup) -> Setting:
+    return Setting(scenario.game, group.player, len(state_names(scenario, group)), len(scenario.game.action_names()))

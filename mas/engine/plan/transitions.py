@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from mas.errors import BadInput
-from mas.rules.games import StateGame
+from mas.rules.games import StateGame, check_unit
 
 MAX_MOVES = 5_000_000
 
@@ -47,10 +47,11 @@ def transitions_of(game: StateGame) -> Transitions:
     same = np.concatenate([np.arange(states), np.arange(actions)])
     mirror, swap = (same if image is None else np.concatenate(image) for image in (game.mirror(), game.swap()))
     both = np.concatenate([mirror[swap[:states]], mirror[states + swap[states:]]])
-    world = Transitions(
+    table = Transitions(
         moves.reshape(*shape, 2), np.array(list(endings), float), starts, np.array([same, mirror, swap, both], np.int32)
     )
-    reached = np.concatenate([moves[:, 0], starts, world.symmetries[:, :states].ravel()])
-    if reached.min() < 0 or reached.max() >= states or not np.isfinite(world.endings).all():
+    reached = np.concatenate([moves[:, 0], starts, table.symmetries[:, :states].ravel()])
+    if reached.min() < 0 or reached.max() >= states or not np.isfinite(table.endings).all():
         raise BadInput(f"{game.kind} must give finite rewards, and states from 0 to {states - 1}", ["game"])
-    return world
+    check_unit(float(abs(table.endings[:, :2]).max()))
+    return table

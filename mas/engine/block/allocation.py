@@ -1,0 +1,118 @@
+"""Lays out a block's memory, as it is before round 1."""
+
+import numpy as np
+
+from mas.compiler.layout import Grid
+from mas.engine import draws
+from mas.engine.adjacency import neighbours_of
+from mas.engine.memory import FLAG_LOG_ROUNDS, NO_ACTION, NOT_RECORDED, BlockMemory, GroupMemory, aligned, padded
+from mas.engine.parameter_memory import parameter_memory, transition_memory
+from mas.engine.plan.batch import Batch
+from mas.engine.plan.counters import FLAG_COUNT, Counters
+from mas.engine.plan.shards import Shard
+from mas.engine.plan.spec import GroupSpec, KernelSpec
+from mas.engine.steps.pools import POOL_ENTRIES
+from mas.rules.learners import Uniform
+
+
+def tables_of(group: GroupMemory, grid: Grid, lanes: int) -> np.ndarray:
+    """A writable view, as [slot, lane, row, column]."""
+    slots = group.last_slot - group.first_slot
+    return grid.view(group.values, group.stride)[: slots * lanes].reshape(slots, lanes, grid.rows, grid.columns)
+
+
+def allocate(spec: KernelSpec, batch: Batch, shard: Shard) -> tuple[BlockMemory, np.ndarray]:
+    """`spec` is the batch's, as an engine lays it out. Also returns all the counts, as [row, lane]."""
+    lanes, slots, recorded, by_edge = batch.lanes, len(shard.slots), len(batch.recorded), spec.timing.by_edge
+    own_cells, all_cells, is_cut = slots * lanes, len(shard.degrees) * lanes, shard.count > 1
+    counters, keys = Counters.of(spec, batch.game), draws.subkeys(batch.lane_keys, shard.identity[:, None])
+    counts = aligned((counters.rows, padded(lanes)), np.int64)
+    groups = [
+        _group(spec, batch, shard, place, counters.of_group(counts, place), keys) for place in range(len(spec.groups))
+    ]
+    offsets = np.concatenate([[0], np.cumsum(shard.degrees[:slots], dtype=np.int64)])
+    (lane_low, lane_high), (key_low, key_high) = (
+        draws.halves(batch.lane_keys),
+        draws.halves(keys[:0] if by_edge else keys),
+    )
+    recorded_place = np.full(lanes, NOT_RECORDED, np.int32)
+    recorded_place[batch.recorded] = np.arange(recorded)
+    block = BlockMemory(
+        lanes=lanes,
+        # A shard takes each phase in all lanes before it exchanges.
+        window=lanes if is_cut else 1,
+        slots=slots,
+        is_cut=is_cut,
+        group_count=len(groups),
+        groups=groups,
+        group_of=np.repeat(np.arange(len(groups), dtype=np.uint16), np.diff(shard.group_starts)),
+        point_of=batch.point_of.astype(np.int32),
+        transitions=transition_memory(batch.game),
+        offsets=offsets,
+        neighbours=np.zeros(0, np.int32) if by_edge else neighbours_of(shard.edges.ravel(), offsets),
+        degrees=shard.degrees,
+        lane_low=lane_low,
+        lane_high=lane_high,
+        key_low=aligned(len(key_low), np.uint32, key_low),
+        key_high=aligned(len(key_high), np.uint32, key_high),
+        actions=aligned(all_cells, np.uint8),
+        states=aligned(own_cells * (spec.form == "state" or any(group.states > 1 for group in spec.groups)), np.int32),
+        planned=aligned(own_cells * any(group.learner.rule.looks_ahead for group in spec.groups), np.uint8, NO_ACTION),
+        clock=aligned(own_cells * (spec.form == "state"), np.int32),
+        pools=aligned(POOL_ENTRIES * all_cells * (spec.form == "group")),
+        pool_payoffs=aligned(own_cells * (spec.form == "group")),
+        shown_rewards=aligned(all_cells * spec.imitates),
+        shown_payoffs=aligned(all_cells * spec.groups[0].shows_payoffs),
+        flags=aligned(lanes, np.uint8),
+        flag_log=aligned((FLAG_LOG_ROUNDS * is_cut, lanes), np.uint8),
+        width=counts.shape[1],
+        flag_counts=counts[-FLAG_COUNT:],
+        measuring=np.zeros(1, np.int64),
+        recorded_lanes=recorded,
+        recorded_place=recorded_place,
+        cooperated=aligned((slots, recorded), np.int64),
+        mutual=aligned((slots, recorded), np.int64),
+        preferred=aligned((slots, recorded), np.int64),
+        agent_payoffs=aligned((slots, recorded)),
+    )
+    if spec.form == "state":
+        bits = draws.draw(lane_low.astype(np.int64), lane_high.astype(np.int64), 0, draws.KICK_OFF)  # type: ignore[arg-type]
+        block.states.reshape(slots, lanes)[:] = block.transitions.starts[draws.below(bits, block.transitions.chances)]
+    return block, counts[:, :lanes]
+
+
+def _group(
+    spec: KernelSpec, batch: Batch, shard: Shard, place: int, counts: np.ndarray, keys: np.ndarray
+) -> GroupMemory:
+    own, (first, last) = spec.groups[place], shard.group_starts[place : place + 2].tolist()
+    stride = padded((last - first) * batch.lanes)
+    group = GroupMemory(
+        spec=spec.distinct_groups.index(own),
+        player=batch.players[place],
+        first_slot=first,
+        last_slot=last,
+        first_cell=first * batch.lanes,
+        **parameter_memory(own, batch, place, np.arange(len(batch.points)))._asdict(),
+        stride=stride,
+        values=aligned(stride * own.table_entries),
+        width=counts.shape[1],
+        counts=counts,
+        fault=np.zeros(1, np.int64),
+    )
+    _set_first_tables(own, batch, place, group, keys[first:last])
+    return group
+
+
+def _set_first_tables(spec: GroupSpec, batch: Batch, place: int, group: GroupMemory, keys: np.ndarray) -> None:
+    bounds = batch.point_bounds
+    for name, grid in spec.learner.tables:
+        tables = tables_of(group, grid, batch.lanes)
+        for point, start, stop in zip(batch.points, bounds, bounds[1:], strict=False):
+            first = point.initial[place][name]
+            tables[:, start:stop] = _drawn(first, keys[:, start:stop], grid) if isinstance(first, Uniform) else first
+
+
+def _drawn(initial: Uniform, keys: np.ndarray, grid: Grid) -> np.ndarray:
+    entries = 2**40 * draws.INITIAL + grid.offset + np.arange(grid.size).reshape(grid.rows, grid.columns)
+    low, high = initial.uniform
+    return low + (high - low) * ((draws.subkeys(keys[:, :, None, None], entries) >> 11) * 2.0**-53)

@@ -1,0 +1,122 @@
+"""A span's choices, and the greedy cases that they follow from."""
+
+from dataclasses import replace
+from typing import Any
+
+from mas.compiler.layout import Grid
+from mas.engine.draws import CHOICE
+from mas.engine.fast.choice_masks import FIRST_BETTER, SECOND_BETTER, TIED, choice_mask, uses_masks
+from mas.engine.fast.spans.draw_cache import SPAN, entry_of
+from mas.engine.fast.spans.engine import KeyReader, Span, SpanEngine, SpanStep, own_key
+from mas.engine.fast.spans.memory import ROW, SpanGroup, SpanMemory
+from mas.engine.plan.spec import GroupSpec
+from mas.engine.steps.cells import BAD_ODDS, Cell, cell_draw, make_state_reader, report_fault
+from mas.engine.steps.choosing import Choice, make_choose, make_decide, make_value_weigher, sample
+from mas.engine.steps.counting import make_preference_reader
+from mas.rules.maths import scratch
+
+
+def keeps_greedy_cases(spec: GroupSpec) -> bool:
+    return uses_masks(spec) and spec.form != "state"
+
+
+def make_greedy_case_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
+    """Brings `greedy_cases` up to date. With more than two actions, the second is the best of the others."""
+    cell_of, learner_of, state_of = engine.make_cell_reader(_no_key), spec.learner, make_state_reader(spec)
+    avoids_cooperation, needs_ties = make_preference_reader(spec), keeps_greedy_cases(spec)
+
+    def is_tied(block: SpanMemory, group: SpanGroup, cell: Cell) -> bool:
+        values = learner_of(group, cell).q[state_of(block, cell)]
+        return values[0] == values[1]
+
+    def set_greedy_cases(block: SpanMemory, group: SpanGroup, span: Span) -> None:
+        ties = 0
+        for index in range(span.cells):
+            cell = cell_of(block, span, index)
+            block.greedy_cases[cell.number] = SECOND_BETTER if avoids_cooperation(block, group, cell) else FIRST_BETTER
+            # Ties are rare, and counting them is cheaper than narrowing a second comparison to bytes.
+            ties += is_tied(block, group, cell)
+        if needs_ties and ties:
+            for index in range(span.cells):
+                cell = cell_of(block, span, index)
+                block.greedy_cases[cell.number] += is_tied(block, group, cell) * (TIED - FIRST_BETTER)
+
+    return set_greedy_cases if needs_ties or spec.has_preference else lambda block, group, span: None
+
+
+def _no_key(block: SpanMemory, span: Span, index: int) -> tuple[int, int]:
+    return 0, 0
+
+
+def _always(block: SpanMemory, span: Span, index: int) -> bool:
+    return True
+
+
+def _decide_by_mask(block: SpanMemory, group: SpanGroup, cell: Cell, state: int, mask: int) -> Choice:
+    return int(mask & block.greedy_cases[cell.number] != 0), False
+
+
+def make_choose_step(
+    engine: SpanEngine, spec: GroupSpec, key_of: KeyReader = own_key, plays: Any = _always
+) -> SpanStep:
+    """`plays` tells the cells that take part. The others get action 0."""
+    choose_later = _make_choose_step(engine, replace(spec, has_first_odds=False), key_of, plays)
+    if not spec.has_first_odds:
+        return choose_later
+    # Apart, because one loop that holds both is too large to vectorise.
+    choose_first = _make_choose_step(engine, spec, key_of, plays)
+
+    def choose_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
+        if span.round <= 1:
+            choose_first(block, group, span)
+        else:
+            choose_later(block, group, span)
+
+    return choose_span
+
+
+def _make_choose_step(engine: SpanEngine, spec: GroupSpec, key_of: KeyReader, plays: Any) -> SpanStep:
+    actions, learner_of, state_of, weigh_values = (
+        spec.actions,
+        spec.learner,
+        make_state_reader(spec),
+        make_value_weigher(spec),
+    )
+    cell_of, by_masks, buffered = engine.make_cell_reader(key_of), keeps_greedy_cases(spec), Grid(0, 1, actions, True)
+    # Cells are in different states, so a vector cannot load their values until they are copied side by side.
+    gathers = spec.states > 1 and spec.learner.rule.is_greedy() and spec.values is not None and not by_masks
+
+    def decide_from_buffer(block: SpanMemory, group: SpanGroup, cell: Cell, state: int, index: int) -> Choice:
+        weights = scratch(1, actions)[0]
+        weigh_values(group, cell, buffered(block.gather_buffer, ROW, index)[0], True, weights)
+        return sample(weights, block.draws[index])
+
+    choose = make_choose(spec, _decide_by_mask if by_masks else decide_from_buffer if gathers else make_decide(spec))
+
+    def choose_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
+        cache, any_faulty = block.cache, False
+        masks = ((entry_of(cache, span.lane, span.round) * cache.turns + span.turn) * block.slots + span.slot) * SPAN
+        masks *= cache.is_shared
+        if not by_masks or cache.fills[span.lane]:
+            for index in range(span.cells):
+                cell = cell_of(block, span, index)
+                bits = cell_draw(cell, CHOICE)
+                block.draws[index] = choice_mask(group, cell.point, bits) if by_masks else bits
+            for index in range(span.cells if by_masks else 0):
+                cache.masks[masks + index] = block.draws[index]
+        if gathers:
+            for index in range(span.cells):
+                cell = cell_of(block, span, index)
+                values = learner_of(group, cell).q[state_of(block, cell)]
+                for action in range(actions):
+                    block.gather_buffer[action * ROW + index] = values[action]
+        for index in range(span.cells):
+            cell, action, faulty = cell_of(block, span, index), 0, False
+            draw = cache.masks[masks + index] if by_masks else index if gathers else block.draws[index]
+            if by_masks or plays(block, span, index):  # Masks ask no rule.
+                action, faulty = choose(block, group, cell, draw)
+            block.actions[cell.number] = action if plays(block, span, index) else 0
+            any_faulty |= faulty
+        report_fault(group, any_faulty, BAD_ODDS)
+
+    return choose_span

@@ -1,0 +1,89 @@
+"""What a meeting earns a cell."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from mas.engine.memory import BlockMemory, GroupMemory
+from mas.engine.plan.counters import DEFECTED
+from mas.engine.plan.spec import GroupSpec
+from mas.engine.steps.cells import Cell, as_float, make_state_reader
+from mas.engine.steps.gathering import Meeting
+from mas.rules.events import Outcome
+
+
+class Earnings(NamedTuple):
+    """Totals over all the games of a step."""
+
+    payoff: float
+    reward: float
+    earned_bonus: bool
+    scale: float
+    """The sum of the terms' sizes, to which the totals' rounding errors are in proportion."""
+
+
+Reward = Callable[[Any, Any, Cell, Meeting], Earnings]
+
+
+def make_shape(spec: GroupSpec) -> Callable[[GroupMemory, Cell, Outcome, float], Earnings]:
+    shaping_of: Any = spec.shaping
+    has_shaping = bool(shaping_of)
+
+    def shape(group: GroupMemory, cell: Cell, outcome: Outcome, games: float) -> Earnings:
+        """For a number of games that all had this outcome. The shaping never sees one that did not happen."""
+        reward, earned_bonus = outcome.payoff, False
+        if has_shaping:
+            shaping = shaping_of(group, cell)
+            if games > 0:
+                reward, earned_bonus = float(shaping.reward(outcome)), bool(shaping.earned(outcome))
+        scale = games * (abs(outcome.payoff) + abs(reward))
+        return Earnings(games * outcome.payoff, games * reward, earned_bonus, scale)
+
+    return shape
+
+
+def make_outcome_reader(spec: GroupSpec) -> Callable[[BlockMemory, GroupMemory, Cell, int, int], Outcome]:
+    numbers_of, state_of = spec.numbers, make_state_reader(spec)
+    has_shaping, sees_everyone = bool(spec.shaping), spec.sees_everyone
+
+    def outcome_of(block: BlockMemory, group: GroupMemory, cell: Cell, action: int, theirs: int) -> Outcome:
+        numbers = numbers_of(group, cell)
+        their_payoff = numbers.their_payoffs[theirs, action] if has_shaping else 0.0
+        all_cooperated = sees_everyone and block.flags[cell.lane] & DEFECTED == 0
+        payoff = numbers.own_payoffs[action, theirs]
+        return Outcome(action, theirs, payoff, their_payoff, state_of(block, cell), all_cooperated)
+
+    return outcome_of
+
+
+def make_reward(spec: GroupSpec) -> Reward:
+    actions, self_play, outcome_of, shape = spec.actions, spec.self_play, make_outcome_reader(spec), make_shape(spec)
+
+    def reward_one_game(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting) -> Earnings:
+        outcome = outcome_of(block, group, cell, meeting.action, meeting.their_action)
+        return shape(group, cell, outcome, as_float(meeting.neighbours))
+
+    def reward_games(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting) -> Earnings:
+        # Adding to -0.0 changes nothing, so the compiler drops the first addition.
+        payoff, reward, earned_bonus, scale = -0.0, -0.0, False, -0.0
+        for theirs in range(actions):
+            games = meeting.tally[theirs] + 1 if self_play and theirs == meeting.action else meeting.tally[theirs]
+            part = shape(group, cell, outcome_of(block, group, cell, meeting.action, theirs), games)
+            payoff, reward, scale = payoff + part.payoff, reward + part.reward, scale + part.scale
+            earned_bonus |= part.earned_bonus
+        return Earnings(payoff, reward, earned_bonus, scale)
+
+    def read_pool_payoff(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting) -> Earnings:
+        payoff = block.pool_payoffs[cell.number]
+        return Earnings(payoff, payoff, False, abs(payoff))
+
+    return read_pool_payoff if spec.form == "group" else reward_one_game if spec.one_on_one else reward_games
+
+
+def make_combine(spec: GroupSpec) -> Callable[[float, int], float]:
+    mean_payoffs, own_games = spec.mean_payoffs, int(spec.self_play or spec.form == "group")
+
+    def combine(total: float, neighbours: int) -> float:
+        """The sum or the mean over a cell's games, as the scenario's `payoffs` says."""
+        return total / as_float(neighbours + own_games) if mean_payoffs else total
+
+    return combine
