@@ -29,7 +29,7 @@ class WorkerLost(Exception):
 
 
 class WorkerPool(Protocol):
-    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+    def prepare(self, workloads: list[Any]) -> list[dict[str, Any]]:
         """Has every worker load the kernels, and says where each actor runs."""
 
     def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:
@@ -41,11 +41,11 @@ class WorkerPool(Protocol):
 class LocalPool:
     """One worker in this process."""
 
-    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+    def prepare(self, workloads: list[Any]) -> list[dict[str, Any]]:
         from mas.cluster.worker import Worker
 
         self._worker = Worker()
-        self._worker.prepare(specs)
+        self._worker.prepare(workloads)
         return []
 
     def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:

@@ -155,7 +155,7 @@ class RayPool:
         self._places = [self._future(member, actor.where.remote()) for member, actor in enumerate(self._actors)]
         self._begun = [self._future(member, actor.begin.remote()) for member, actor in enumerate(self._actors)]
 
-    def prepare(self, specs: list[Any]) -> list[dict[str, Any]]:
+    def prepare(self, workloads: list[Any]) -> list[dict[str, Any]]:
         starting = set(self._places)
         while starting and self._is_shared:
             started, starting = wait(starting, START_SECONDS, FIRST_COMPLETED)
@@ -164,7 +164,7 @@ class RayPool:
                     f"{len(starting)} of {self.size} actors did not start within {START_SECONDS:.0f} s. Another job "
                     "may have taken their CPUs: see what is free with `ray status`, or ask for fewer with --actors."
                 )
-        results_of([*self._begun, *(self.call(member, "prepare", specs) for member in range(self.size))])
+        results_of([*self._begun, *(self.call(member, "prepare", workloads) for member in range(self.size))])
         return results_of(self._places)
 
     def call(self, member: int, method: str, *arguments: Any) -> Future[Any]:

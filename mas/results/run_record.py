@@ -15,6 +15,7 @@ from mas.errors import BadInput
 from mas.results import fingerprints, format_1
 from mas.results import folder as folders
 from mas.results.checkpoint import Checkpoint
+from mas.results.facts import study_facts
 from mas.results.ownership import FolderLost, Ownership
 from mas.results.saved_inputs import save_inputs
 from mas.results.saved_scenario import save_scenario
@@ -160,10 +161,8 @@ def _describe(study: Study) -> dict[str, Any]:
         "versions": _versions(),
         "placement": None,
         "actors": [],
-        "agents": max(point_set.agents for point_set in study.point_sets),
-        "edges": max(point_set.edges for point_set in study.point_sets),
+        **study_facts(study),
         "agent_updates": study.updates,
-        "notes": study.notes,
         "seconds": dict.fromkeys(("startup", "simulate", "checkpoints", "total"), 0.0),
         "checkpointed": 0.0,
         "recoveries": [],

@@ -24,12 +24,12 @@ LEVELS_ABOVE = 2
 
 def save_inputs(folder: Path, scenario: Scenario, points: Iterable[Point]) -> list[Path]:
     """Gives the originals that have to stay as they are. A graph file's hash is in the scenario already."""
-    graph_files = {scenario.topology.path} if isinstance(scenario.topology, File) else set()
+    graph_files = set(scenario.topology.paths) if isinstance(scenario.topology, File) else set()
     trials: dict[Path, set[tuple[str, str]]] = defaultdict(set)
     for point in points:
         for _, rule in rules_of(point.scenario):
             if isinstance(rule, File):
-                graph_files.add(rule.path)
+                graph_files.update(rule.paths)
             elif isinstance(saved := vars(rule).get("start_from"), Saved):
                 trials[saved.folder].add((str(saved.point), str(saved.trial)))
     for path in graph_files:

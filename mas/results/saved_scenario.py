@@ -8,7 +8,7 @@ from mas.results.folder import atomic
 from mas.results.saved_inputs import plugin_folder
 from mas.rules.base import plain
 from mas.rules.files import place_of_copy
-from mas.rules.graph_files import File
+from mas.rules.graph_files import HASH_KEYS, File
 from mas.rules.saved import with_folders
 from mas.rules.topologies import Edges, Given, as_graph, is_graph
 from mas.scenario import format_1
@@ -107,12 +107,12 @@ def _pinned(paths: dict[str, Any], scenario: Scenario, graphs: Graphs, naming: N
                 is_whole = key_like(keys, "path" if kind == "file" else "edges") in keys
                 value = (File if kind == "file" else Edges).model_validate(keys) if is_whole else value
             if isinstance(value, File):
-                changes[path] = to_data(value, defaults=False) | {"sha256": value.sha256}
+                changes[path] = to_data(value, defaults=False) | value.hashes
             elif saved := _graph_as_file(value, graphs):
                 changes[path] = saved
-        elif plain(path) == "topology.path" and isinstance(scenario.topology, File):
+        elif plain(path) in ("topology.path", "topology.nodes") and value and isinstance(scenario.topology, File):
             file = File(path=value)
-            changes |= {path: str(file.path), "topology.sha256": file.sha256}
+            changes |= {path: str(file.path), f"topology.{HASH_KEYS[plain(path).partition('.')[2]]}": file.sha256}
         elif isinstance(data := to_data(value, defaults=False), dict | str):
             named = with_folders(path, data, naming)
             changes |= {} if named == data else {path: named}

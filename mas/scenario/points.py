@@ -14,6 +14,7 @@ from mas.scenario.model import Scenario
 from mas.scenario.paths import to_data, with_value, without_objects
 from mas.scenario.sweep import MAX_POINTS, Axis, Position, settings
 from mas.scenario.yaml_text import dump
+from topologies.objects import as_graph, is_graph
 
 _FIXED = ("sweep", "plugins", "placement", "description")
 
@@ -72,7 +73,7 @@ def _is_repeated(value: Any, earlier: Any) -> bool:
 
 
 def _label_of(value: Any) -> Any:
-    data = to_data(value, defaults=False)
+    data = to_data(as_graph(value) if is_graph(value) else value, defaults=False)
     if isinstance(data, Section):
         return type(data).__name__
     data = without_objects(data)
