@@ -5,9 +5,11 @@ from itertools import chain
 
 from benchmarks import surveys
 from benchmarks.coverage import coverage
+from benchmarks.footprint import footprint
 from benchmarks.races import RACES
+from benchmarks.sizing import borders, sizing
 
-SURVEYS = surveys.SURVEYS | {"coverage": coverage}
+SURVEYS = surveys.SURVEYS | {"coverage": coverage, "footprint": footprint, "sizing": sizing, "borders": borders}
 
 
 def print_table(rows):

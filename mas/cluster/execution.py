@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Any
 from mas.cluster.interrupts import Interrupts
 from mas.cluster.machine import Machine
 from mas.cluster.options import Options
-from mas.cluster.placement import ACTOR_BYTES, Placement, place
+from mas.cluster.placement import Placement, place
 from mas.cluster.pool import LocalPool, WorkerLost, WorkerPool
 from mas.cluster.session import is_on_cluster, ray_session
-from mas.engine.footprint import run_bytes
 from mas.engine.plan.study import Study
 from mas.errors import BadInput, RuleFailed, RunFailed
 from mas.results.folder import resume_command
@@ -92,8 +91,7 @@ class Execution:
             actors = cores
         study, memory = self._study, sum({node.host: node.memory for node in nodes}.values())
         placement = place(study, self._options.placement, actors, Machine(cores, memory))
-        own = ACTOR_BYTES + run_bytes(study, 0, lambda _: 1)  # The coordinator holds no block.
-        check_memory(placement.actors, nodes, placement.memory(study) - own, own)
+        check_memory(placement.actors, nodes, placement.actor_memory(study), placement.coordinator_memory(study))
         return placement, RayPool(placement.actors, nodes, is_shared=True)
 
     def _play(self) -> "Coordinator":

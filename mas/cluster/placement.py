@@ -6,16 +6,18 @@ import numpy as np
 
 from mas.cluster.machine import Machine
 from mas.engine.fast import engine_for
-from mas.engine.footprint import lane_bytes, run_bytes
+from mas.engine.footprint import block_bytes, lane_bytes, snapshot_bytes, study_bytes
 from mas.engine.plan.point_sets import Batching, PointSet
 from mas.engine.plan.population import Population
 from mas.engine.plan.shards import Shard, cut, even_shards, uncut
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
+from mas.results.footprint import collected_bytes, finished_bytes
 from mas.scenario.model import read_placement
 from topologies.partition import cut_edges, partition
 
-ACTOR_BYTES = 160_000_000
+ACTOR_BYTES, COORDINATOR_BYTES = 160_000_000, 260_000_000
+"""Of a process with its libraries and kernels."""
 BATCH_CELLS = 25_000
 """Enough lanes for a batch's set-up to be negligible, and few enough for its counts to stay in the cache."""
 BATCH_BYTES = 128_000_000
@@ -70,9 +72,28 @@ class Placement:
         return engine.batching(point_set.workload, -(-lanes // unit) * unit)
 
     def memory(self, study: Study) -> int:
-        """An estimate of the bytes needed on all machines together, beyond Ray's own."""
-        blocks, processes = 1 if self.cuts_graph else self.actors, 1 + self.actors * (self.name != "local")
-        return run_bytes(study, blocks, lambda point_set: self.batching(point_set).lanes) + ACTOR_BYTES * processes
+        """An estimate of the bytes needed at the peak on all machines together, beyond Ray's own."""
+        # The actors have ended by the time that the tables are finished.
+        return max(self.actor_memory(study) + self._collecting_memory(study), self.coordinator_memory(study))
+
+    def actor_memory(self, study: Study) -> int:
+        """Of all actors together, with the snapshots that they put into Ray's object store."""
+        on_ray, batches = self.name != "local", len(self.teams(self.actors))
+        largest = max(
+            block_bytes(each, lanes, self.cuts_graph) + on_ray * snapshot_bytes(each, lanes)
+            for each, lanes in self._batch_lanes(study)
+        )
+        return batches * largest + on_ray * self.actors * ACTOR_BYTES
+
+    def coordinator_memory(self, study: Study) -> int:
+        return max(self._collecting_memory(study), COORDINATOR_BYTES + study_bytes(study) + finished_bytes(study))
+
+    def _collecting_memory(self, study: Study) -> int:
+        snapshot = max(snapshot_bytes(each, lanes) for each, lanes in self._batch_lanes(study))
+        return COORDINATOR_BYTES + study_bytes(study) + snapshot + collected_bytes(study)
+
+    def _batch_lanes(self, study: Study) -> list[tuple[PointSet, int]]:
+        return [(each, min(self.batching(each).lanes, each.workload.lanes, each.lanes)) for each in study.point_sets]
 
 
 def place(study: Study, name: str | None, actors: int | None, machine: Machine) -> Placement:
