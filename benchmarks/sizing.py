@@ -35,7 +35,7 @@ def held(agents: int, degree: int, schedule: str, recorded: int) -> list[int]:
 def sizing():
     yield "schedule", "recorded trials", "held in", "per agent", "per edge"
     for schedule, recorded in (("sync", 0), ("sync", 1), ("async", 0)):
-        held(100, 4, schedule, recorded)  # Imports and kernels are not part of it.
+        held(AGENTS, 4, schedule, recorded)  # Imports and kernels are not part of it.
         tracemalloc.start()
         sparse, dense = (np.array(held(AGENTS, degree, schedule, recorded)) / AGENTS for degree in (4, 8))
         tracemalloc.stop()
