@@ -1,5 +1,6 @@
 """Measures the bytes behind the sizing tables of docs/cluster.md: in actors, in the coordinator, and across borders."""
 
+import gc
 import tracemalloc
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +17,7 @@ AGENTS = 250_000
 
 def traced(make: Callable[[], Any]) -> tuple[Any, int]:
     """What `make` returns, and the bytes that it holds."""
+    gc.collect()  # An earlier study that was freed meanwhile would count against this one.
     before = tracemalloc.get_traced_memory()[0]
     return make(), tracemalloc.get_traced_memory()[0] - before
 
@@ -35,7 +37,7 @@ def held(agents: int, degree: int, schedule: str, recorded: int) -> list[int]:
 def sizing():
     yield "schedule", "recorded trials", "held in", "per agent", "per edge"
     for schedule, recorded in (("sync", 0), ("sync", 1), ("async", 0)):
-        held(AGENTS, 4, schedule, recorded)  # Imports and kernels are not part of it.
+        held(100, 4, schedule, recorded)  # Imports and kernels are not part of it.
         tracemalloc.start()
         sparse, dense = (np.array(held(AGENTS, degree, schedule, recorded)) / AGENTS for degree in (4, 8))
         tracemalloc.stop()
