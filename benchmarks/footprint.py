@@ -90,7 +90,6 @@ UNSEEN = [
     Case("100 actions, 8,000 trials", "local", f"{actions(100)}; topology=pair; trials=8000", saves=False),
     Case("40 actions, 30,000 trials", "trials", f"{actions(40)}; topology=pair; trials=30000", saves=False),
     Case("1,024 states, 40,000 agents", "local", f"{lattice(200)}; {remembering(10)}; {UNRECORDED}"),
-    Case("1,024 states, no checkpoint", "local", f"{lattice(200)}; {remembering(10)}; {UNRECORDED}", saves=False),
     Case("256 states, 62,500 agents", "shards", f"{lattice(250)}; {remembering(8)}; {UNRECORDED}"),
     Case("6M trials on a pair", "trials", "topology=pair; trials=6000000", saves=False),
     Case("6,000 points, 200 rounds", "trials", f"{points(60, 100)}; rounds=200; trials=20", saves=False),

@@ -1,6 +1,5 @@
 """Measures the bytes behind the sizing tables of docs/cluster.md: in actors, in the coordinator, and across borders."""
 
-import gc
 import tracemalloc
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +16,6 @@ AGENTS = 250_000
 
 def traced(make: Callable[[], Any]) -> tuple[Any, int]:
     """What `make` returns, and the bytes that it holds."""
-    gc.collect()  # An earlier study that was freed meanwhile would count against this one.
     before = tracemalloc.get_traced_memory()[0]
     return make(), tracemalloc.get_traced_memory()[0] - before
 

@@ -61,12 +61,3 @@ def test_the_coordinator_is_charged_for_recorded_trials_and_the_actors_for_their
     # Each of 10**8 rows of the agents' table has at least six floats.
     assert placement.coordinator_memory(many) - placement.coordinator_memory(few) > 48 * 10**8
     assert placement.actor_memory(many) < 1.5 * placement.actor_memory(few)
-
-
-def test_only_a_long_run_on_a_tangled_graph_is_charged_for_partitioning():
-    def extra(topology):
-        short, long = (Study(triangle(topology=topology, rounds=rounds, record__trials=0)) for rounds in (200, 10**6))
-        return Placement("shards", 2).coordinator_memory(long) - Placement("shards", 2).coordinator_memory(short)
-
-    assert extra({"kind": "ring", "n": 20_000, "k": 10}) == 0
-    assert extra({"kind": "barabasi_albert", "n": 20_000, "m": 5}) > 100 * 100_000

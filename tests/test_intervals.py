@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -108,3 +109,9 @@ def test_q_tells_an_agents_neighbours_apart():
     q = replace(results, state_values=keys.assign(neighbour=[1, 2], state="any", q_C=[5.0, 6.0], q_D=0.0)).q
     assert q["agent"].tolist() == [0, 0, 1, 2]
     assert q["neighbour"].tolist() == [1, 2, pd.NA, pd.NA]
+
+
+def test_a_mean_is_the_exact_sum_divided_once():
+    values = pd.Series([1e16, 1.0, np.nan, -1e16, 0.1, 0.1, 0.1])
+    means = estimates(values, np.array([1, 1, 1, 1, 0, 0, 0]), Scale(-1e16, 1e16))["mean"]
+    assert means.tolist() == [float(3 * Fraction(0.1)) / 3, 1 / 3]

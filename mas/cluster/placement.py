@@ -14,11 +14,10 @@ from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.results.footprint import collected_bytes, finished_bytes
 from mas.scenario.model import read_placement
-from topologies.partition import GOOD_CUT, METIS_EDGES, METIS_SECONDS, cut_edges, partition
+from topologies.partition import cut_edges, partition
 
 ACTOR_BYTES, COORDINATOR_BYTES = 160_000_000, 260_000_000
 """Of a process with its libraries and kernels."""
-METIS_EDGE_BYTES = 260
 BATCH_CELLS = 25_000
 """Enough lanes for a batch's set-up to be negligible, and few enough for its counts to stay in the cache."""
 BATCH_BYTES = 128_000_000
@@ -87,19 +86,7 @@ class Placement:
         return batches * largest + on_ray * self.actors * ACTOR_BYTES
 
     def coordinator_memory(self, study: Study) -> int:
-        before_or_after = max(self._metis_memory(study), finished_bytes(study))
-        return max(self._collecting_memory(study), COORDINATOR_BYTES + study_bytes(study) + before_or_after)
-
-    def _metis_memory(self, study: Study) -> int:
-        """METIS is tried only where the first cut of a graph is poor, and the run is long enough to repay it."""
-        eligible = [each for each in study.point_sets if each.edges <= METIS_EDGES]
-        if self.name != "shards" or not eligible:
-            return 0
-        largest = max(eligible, key=lambda each: each.edges)
-        population = study.population(largest.points[0])
-        share = cut_edges(population.graph, partition(population.graph, self.actors, cut_seconds=0)) / largest.edges
-        is_tried = share > GOOD_CUT and share / 2 * population.costs[0] > METIS_SECONDS
-        return METIS_EDGE_BYTES * largest.edges if is_tried else 0
+        return max(self._collecting_memory(study), COORDINATOR_BYTES + study_bytes(study) + finished_bytes(study))
 
     def _collecting_memory(self, study: Study) -> int:
         snapshot = max(snapshot_bytes(each, lanes) for each, lanes in self._batch_lanes(study))

@@ -20,11 +20,6 @@ def prefetch(array: Any, index: int) -> None:
     """Starts loading an element that is needed soon."""
 
 
-def opaque(value: float) -> float:
-    """The value, with its origin hidden from the optimiser."""
-    return value
-
-
 def only_if(condition: bool, count: int) -> int:
     """The count or 0, in 32 bits, of which a vector holds twice as many as of Numba's 64."""
     return count if condition else 0

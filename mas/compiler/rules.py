@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
+from llvmlite import ir
 from numba import typeof, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
@@ -82,11 +83,18 @@ def self_maker(binding: Binding, digest: str, methods: Mapping[str, Callable[...
                 parts.append(view if dimensions else entries.read(LONG(0), LONG(0)))
             place = field("values"), field("stride"), builder.sub(cell["number"], field("first_cell")), field("fault")
             parts += [make_view(builder, grid, *place) for _, grid in binding.tables]
+            _keep_loads_here(builder)
             return cgutils.make_anonymous_struct(builder, parts)
 
         return kind(group_kind, cell_kind), generate
 
     return make
+
+
+def _keep_loads_here(builder: Any) -> None:
+    """LLVM would move a parameter's load into the one branch that uses it, from where it cannot leave the loop."""
+    barrier = builder.module.declare_intrinsic("llvm.sideeffect", fnty=ir.FunctionType(ir.VoidType(), []))
+    builder.call(barrier, [])
 
 
 def _constant(context: Any, builder: Any, kind: Any, value: Any) -> Any:

@@ -114,6 +114,10 @@ def _element(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     buffer = signature.args[0]
     value = tagged(builder, builder.load(_element(context, builder, signature, arguments)), buffer.tag)
+    if isinstance(buffer.stored, Struct):
+        # So that a field can be loaded ahead of a loop, even if only a branch within it reads the field.
+        for name, size in (("dereferenceable", 8 * len(buffer.stored.fields)), ("align", 8)):
+            value.set_metadata(name, builder.module.add_metadata([LONG(size)]))
     return context.cast(builder, value, buffer.stored, buffer.read)
 
 

@@ -58,11 +58,6 @@ def _opaque(builder: Any, value: Any) -> Any:
     return frozen
 
 
-@intrinsic
-def opaque(typing: Any, value: Any) -> Any:
-    return types.float64(types.float64), lambda context, builder, signature, arguments: _opaque(builder, *arguments)
-
-
 class Entries:
     """Generates reads and writes of a view's entries. An index out of range never reaches other memory."""
 

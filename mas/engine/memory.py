@@ -126,9 +126,6 @@ class BlockMemory:
         """For traces and frames."""
         return self.actions.reshape(-1, self.lanes)[slots, lanes]
 
-    def flush(self) -> None:
-        """Brings the groups' counts up to date, where an extension counts elsewhere first."""
-
 
 Extension = TypeVar("Extension")
 

@@ -81,6 +81,9 @@ class Engine:
     def restart(self, kernel: Kernel, round_: int) -> None:
         """Called before play goes on, since the tables may have been changed from outside."""
 
+    def flush(self, block: Any) -> None:
+        """Called before the counts are read, since a fast path may count elsewhere first."""
+
     def make_shard_player(self, block: Any, kernel: Kernel, exchange: Exchange) -> Callable[[int, int], None]:
         """The function plays some rounds on a shard. The kernel runs until a phase has something to exchange."""
         calls, phases = [], 0

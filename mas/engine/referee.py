@@ -46,7 +46,7 @@ def _make_judge_step(spec: GroupSpec) -> Step:
     def judge_move(block: _RefereeMemory, group: GroupMemory, cell: Cell) -> None:
         state, action, theirs = state_of(block, cell), block.actions[cell.number], opponents_action(block, cell)
         move = transition(block.transitions, state, group.player, action, theirs, block.chance[0])
-        earnings = shape(group, cell, Outcome(action, theirs, move.payoff, move.their_payoff, state, False), 1.0)
+        earnings = shape(group, cell, Outcome(action, theirs, move.payoff, move.their_payoff, state, False), True)
         block.payoffs[cell.number], block.rewards[cell.number] = earnings.payoff, earnings.reward
         block.states[cell.number], block.is_over[0] = move.next_state, move.over
 

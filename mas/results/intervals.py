@@ -4,6 +4,7 @@ Student's interval misses when a rare trial collapses, since most samples hold n
 therefore allows for half a trial more, far out on its own side.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +41,12 @@ def half_width(sd: Any, count: Any) -> Any:
 
 def estimates(values: pd.Series, by: Any, scale: Scale, may_be_binary: bool = True) -> pd.DataFrame:
     """The `count`, `mean`, `sd`, `low` and `high` of the values that are not NaN, with a row for each key of `by`."""
-    table = values.groupby(by).agg(count="count", mean="mean", sd="std")
+    groups = values.groupby(by)
+    table = groups.agg(count="count", sd="std")
+    # Added up exactly, since the last bit of pandas' own mean differs between its versions.
+    in_order = values.fillna(0).to_numpy(float)[np.argsort(groups.ngroup().to_numpy(), kind="stable")]
+    sums = [math.fsum(own.data) for own in np.split(in_order, np.cumsum(groups.size().to_numpy())[:-1])]
+    table.insert(1, "mean", sums / table["count"])
     count, mean, sd = table.to_numpy(float).T
     margin = half_width(sd, count)
     reach = np.where(np.less(scale.agents, CROWD), FEW_AGENTS / np.maximum(scale.agents, FEW_AGENTS), np.nan)

@@ -41,9 +41,9 @@ def _digest(arrays):
 
 
 def essence(results, like=None):
-    """The first point's means, and a digest of each table. With `like`, columns that it lacks are left out."""
+    """An exact digest of each table, and the first point's means to read. Columns that `like` lacks are left out."""
     tables = {name: getattr(results, name) for name in (*FRAMES, "tables", "frames")}
-    found = {"means": {name: repr(float(results.summary[name][0])) for name in results.metrics if "." not in name}}
+    found = {"means": {name: f"{results.summary[name][0]:.12g}" for name in results.metrics if "." not in name}}
     for name, table in tables.items():
         columns = like[name]["columns"].split("|") if like and like[name]["columns"] else list(table)
         found[name] = {"columns": "|".join(columns), "digest": _digest(table[column] for column in columns)}

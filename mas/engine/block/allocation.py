@@ -31,10 +31,8 @@ def allocate(spec: KernelSpec, batch: Batch, shard: Shard) -> tuple[BlockMemory,
         _group(spec, batch, shard, place, counters.of_group(counts, place), keys) for place in range(len(spec.groups))
     ]
     offsets = np.concatenate([[0], np.cumsum(shard.degrees[:slots], dtype=np.int64)])
-    (lane_low, lane_high), (key_low, key_high) = (
-        draws.halves(batch.lane_keys),
-        draws.halves(keys[:0] if by_edge else keys),
-    )
+    lane_low, lane_high = draws.halves(batch.lane_keys)
+    key_low, key_high = draws.halves(keys[:0] if by_edge else keys)
     recorded_place = np.full(lanes, NOT_RECORDED, np.int32)
     recorded_place[batch.recorded] = np.arange(recorded)
     block = BlockMemory(

@@ -84,7 +84,7 @@ class Block:
             check_rules(self._engine.spec, self._memory, self.round)
         if self.exchange:
             self._count_logged_flags(self.exchange, first, last)
-        self._memory.flush()
+        self._engine.flush(self._memory)
         self._recorder.collect(last)
 
     def _count_logged_flags(self, exchange: Exchange, first: int, last: int) -> None:

@@ -64,10 +64,8 @@ def cut(population: Population, owner_of_agent: np.ndarray) -> list[Shard]:
 
 
 def uncut(population: Population) -> Shard:
-    own, local = (
-        _in_order(population, np.arange(population.slots, dtype=np.int32)),
-        np.empty(population.slots, np.int32),
-    )
+    own = _in_order(population, np.arange(population.slots, dtype=np.int32))
+    local = np.empty_like(own)
     local[own] = np.arange(len(own), dtype=np.int32)
     edge_numbers = np.arange(len(population.edges), dtype=np.uint32)
     return _shard(population, 0, 1, own, own, local[population.edges], edge_numbers, [])

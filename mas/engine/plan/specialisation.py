@@ -84,11 +84,7 @@ def _group_spec(
     tables, odds = _table_grids(learner, setting), first_action_odds(scenario, group)
     has_values = any(name == "q" and (grid.rows, grid.columns) == setting[2:] for name, grid in tables)
     imitates = any(other.learner.role_model for other in scenario.agents.values())
-    methods = (
-        "learn",
-        *["probability"] * (not learner.is_greedy()),
-        *["take_first_action"] * scenario.timing.takes_turns,
-    )
+    methods = ("learn",) if learner.is_greedy() else ("learn", "probability")
     numbers = [
         ("own_payoffs", 2, matrices and matrices[slots.player]),
         ("their_payoffs", 2, group.shaping and matrices and matrices[1 - slots.player]),
@@ -114,7 +110,7 @@ def _group_spec(
         mirrors=getattr(learner, "symmetry", False),
         swaps=getattr(learner, "opponent_moves", False),
         numbers=Binding(Rule, parameters=tuple(rows.add(*number) for number in numbers if number[2])),
-        learner=rows.bind(learner, methods, tables),
+        learner=rows.bind(learner, (*methods, "take_first_action") if scenario.timing.takes_turns else methods, tables),
         exploration=rows.bind(group.exploration, ("weight",)),
         shaping=bind(group.shaping, "reward", "earned"),
         observation=bind(None if isinstance(group.observation, NoObservation) else group.observation, "observe"),

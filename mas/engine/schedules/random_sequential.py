@@ -65,10 +65,8 @@ def make_turn_step(spec: KernelSpec, group_spec: GroupSpec) -> Step:
     imitates, takes_best = role_model is not None, role_model == "best"
     choose, gather, reward = make_choose_step(group_spec), make_gather(group_spec), make_reward(group_spec)
     find_model, learn = make_model_finder(group_spec), make_learn(group_spec)
-    fill_pool, settle = (
-        _for_any_slot(spec, make_pool_step),
-        _for_any_slot(spec, make_pay_step if pools else make_show_step),
-    )
+    fill_pool = _for_any_slot(spec, make_pool_step)
+    settle = _for_any_slot(spec, make_pay_step if pools else make_show_step)
 
     def change_action(block: BlockMemory, group: GroupMemory, cell: Cell) -> None:
         before = block.actions[cell.number]
@@ -120,7 +118,7 @@ def make_turns_kernel(spec: KernelSpec) -> PhaseKernel:
     return take_turns
 
 
-def _make_census_step(spec: GroupSpec) -> Step:
+def make_census_step(spec: GroupSpec) -> Step:
     # Standing actions that nobody was rewarded for earn no bonus.
     actions, gather, reward = spec.actions, make_gather(spec), make_reward(replace(spec, shaping=None))
     count = make_count(spec)
@@ -132,14 +130,7 @@ def _make_census_step(spec: GroupSpec) -> Step:
     return take_census
 
 
-RANDOM_SEQUENTIAL = Schedule(
-    (
-        Phase(EachCell(_make_first_action_step)),
-        Phase(EachCell(make_pool_step), when=has_pools),
-        Phase(make_turns_kernel),
-        Phase(EachCell(make_pay_step), when=has_pools),
-        Phase(EachCell(_make_census_step)),
-    ),
-    SequentialMemory,
-    allocate,
-)
+BEFORE_TURNS = Phase(EachCell(_make_first_action_step)), Phase(EachCell(make_pool_step), when=has_pools)
+AFTER_TURNS = Phase(EachCell(make_pay_step), when=has_pools), Phase(EachCell(make_census_step))
+
+RANDOM_SEQUENTIAL = Schedule((*BEFORE_TURNS, Phase(make_turns_kernel), *AFTER_TURNS), SequentialMemory, allocate)

@@ -28,10 +28,12 @@ class Experience(NamedTuple):
     next_action: int
 
 
-def make_update(spec: GroupSpec) -> Callable[[GroupMemory, Cell, Experience, RoleModel, bool], None]:
+def make_update(spec: GroupSpec) -> Callable[..., None]:
     learner_of, has_metrics, score = spec.learner, bool(spec.metrics), make_score(spec)
 
-    def update(group: GroupMemory, cell: Cell, experience: Experience, model: RoleModel, imagined: bool) -> None:
+    def update(
+        group: GroupMemory, cell: Cell, experience: Experience, model: RoleModel, imagined: bool, played: bool = True
+    ) -> None:
         state, action, their_action, payoff, reward, next_state, over, next_action = experience
         step = Step(
             state=state,
@@ -49,9 +51,11 @@ def make_update(spec: GroupSpec) -> Callable[[GroupMemory, Cell, Experience, Rol
             draw=uniform(cell_draw(cell, LEARNING)),
             model_reward=model.reward,
         )
-        learner_of(group, cell).learn(step)
-        if has_metrics and not imagined:
-            score(group, cell, step)
+        learner = learner_of(group, cell)
+        if played:
+            learner.learn(step)
+            if has_metrics and not imagined:
+                score(group, cell, step)
 
     return update
 
@@ -88,6 +92,7 @@ def make_observe(spec: GroupSpec) -> Callable[[BlockMemory, GroupMemory, Cell, i
 def make_learn(spec: GroupSpec) -> Callable[[Any, Any, Cell, Meeting, Earnings, RoleModel], None]:
     """For a game on a network."""
     state_of, observe, plan, update = make_state_reader(spec), make_observe(spec), make_plan(spec), make_update(spec)
+    one_on_one = spec.one_on_one
     imitates, model_at, combine = bool(spec.learner.rule.role_model), make_model_reader(spec), make_combine(spec)
 
     def learn(
@@ -110,6 +115,6 @@ def make_learn(spec: GroupSpec) -> Callable[[Any, Any, Cell, Meeting, Earnings, 
         experience = Experience(
             state, meeting.action, meeting.their_action, payoff, reward, next_state, False, next_action
         )
-        update(group, cell, experience, seen, False)
+        update(group, cell, experience, seen, False, meeting.neighbours > 0 if one_on_one else True)
 
     return learn

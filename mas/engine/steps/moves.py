@@ -70,7 +70,7 @@ def _make_imagine(spec: GroupSpec) -> Callable[[BlockMemory, GroupMemory, Cell, 
                 if looks_ahead:
                     # Its plan is for its own place. In the opponent's, it has to choose anew.
                     next_action = decide(block, group, cell, next_state, cell_draw(cell, NEXT_CHOICE))[0]
-            reward = shape(group, cell, Outcome(action, theirs, payoff, their_payoff, state, False), 1.0).reward
+            reward = shape(group, cell, Outcome(action, theirs, payoff, their_payoff, state, False), True).reward
             experience = Experience(state, action, theirs, payoff, reward, next_state, move.over, next_action)
             update(group, cell, experience, NO_MODEL, True)
 
@@ -87,7 +87,7 @@ def make_move_step(spec: GroupSpec) -> Step:
         action, theirs = block.actions[cell.number], opponents_action(block, cell)
         move = transition(game, state, group.player, action, theirs, lane_chance(block, cell, MOVE))
         outcome = Outcome(action, theirs, move.payoff, move.their_payoff, state, False)
-        earnings, next_action = shape(group, cell, outcome, 1.0), plan(block, group, cell, move.next_state)
+        earnings, next_action = shape(group, cell, outcome, True), plan(block, group, cell, move.next_state)
         experience = Experience(
             state, action, theirs, move.payoff, earnings.reward, move.next_state, move.over, next_action
         )

@@ -24,19 +24,18 @@ class Earnings(NamedTuple):
 Reward = Callable[[Any, Any, Cell, Meeting], Earnings]
 
 
-def make_shape(spec: GroupSpec) -> Callable[[GroupMemory, Cell, Outcome, float], Earnings]:
+def make_shape(spec: GroupSpec) -> Callable[[GroupMemory, Cell, Outcome, bool], Earnings]:
     shaping_of: Any = spec.shaping
     has_shaping = bool(shaping_of)
 
-    def shape(group: GroupMemory, cell: Cell, outcome: Outcome, games: float) -> Earnings:
-        """For a number of games that all had this outcome. The shaping never sees one that did not happen."""
+    def shape(group: GroupMemory, cell: Cell, outcome: Outcome, happened: bool) -> Earnings:
+        """For one game. The shaping never sees an outcome that did not happen."""
         reward, earned_bonus = outcome.payoff, False
         if has_shaping:
             shaping = shaping_of(group, cell)
-            if games > 0:
+            if happened:
                 reward, earned_bonus = float(shaping.reward(outcome)), bool(shaping.earned(outcome))
-        scale = games * (abs(outcome.payoff) + abs(reward))
-        return Earnings(games * outcome.payoff, games * reward, earned_bonus, scale)
+        return Earnings(outcome.payoff, reward, earned_bonus, abs(outcome.payoff) + abs(reward))
 
     return shape
 
@@ -60,16 +59,16 @@ def make_reward(spec: GroupSpec) -> Reward:
 
     def reward_one_game(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting) -> Earnings:
         outcome = outcome_of(block, group, cell, meeting.action, meeting.their_action)
-        return shape(group, cell, outcome, as_float(meeting.neighbours))
+        return shape(group, cell, outcome, meeting.neighbours > 0)
 
     def reward_games(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting) -> Earnings:
         # Adding to -0.0 changes nothing, so the compiler drops the first addition.
         payoff, reward, earned_bonus, scale = -0.0, -0.0, False, -0.0
         for theirs in range(actions):
             games = meeting.tally[theirs] + 1 if self_play and theirs == meeting.action else meeting.tally[theirs]
-            part = shape(group, cell, outcome_of(block, group, cell, meeting.action, theirs), games)
-            payoff, reward, scale = payoff + part.payoff, reward + part.reward, scale + part.scale
-            earned_bonus |= part.earned_bonus
+            each = shape(group, cell, outcome_of(block, group, cell, meeting.action, theirs), games > 0)
+            payoff, reward = payoff + games * each.payoff, reward + games * each.reward
+            earned_bonus, scale = earned_bonus | each.earned_bonus, scale + games * each.scale
         return Earnings(payoff, reward, earned_bonus, scale)
 
     def read_pool_payoff(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting) -> Earnings:

@@ -12,9 +12,9 @@ import numpy as np
 
 from mas.engine.adjacency import neighbours_of
 from mas.engine.exchange import Exchange, share_actions
-from mas.engine.fast.lockstep.steps import make_census_step, make_choose_step, make_play_step, note_played
-from mas.engine.fast.lockstep.turns import ELSEWHERE, LockstepMemory, order_turns
-from mas.engine.fast.spans.choosing import make_greedy_case_step
+from mas.engine.fast.lockstep.steps import make_census_step, make_play_step, note_played
+from mas.engine.fast.lockstep.turns import ELSEWHERE, LockstepMemory, game_key, order_turns, plays
+from mas.engine.fast.spans.choosing import make_choose_step, make_greedy_case_step
 from mas.engine.fast.spans.draw_cache import SPAN
 from mas.engine.fast.spans.engine import SpanEngine, has_full_points
 from mas.engine.fast.spans.memory import span_memory
@@ -47,6 +47,7 @@ def _share_turn(block: LockstepMemory, exchange: Exchange) -> Callable[[], bool]
 class FastPath(SpanEngine):
     memory_type = LockstepMemory
     make_restart_step = make_greedy_case_step
+    key_of, plays = staticmethod(game_key), staticmethod(plays)
 
     @classmethod
     def for_workload(cls, workload: Workload) -> Self | None:

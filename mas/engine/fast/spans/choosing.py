@@ -1,13 +1,13 @@
 """A span's choices, and the greedy cases that they follow from."""
 
 from dataclasses import replace
-from typing import Any
 
+from mas.compiler.hints import only_if
 from mas.compiler.layout import Grid
 from mas.engine.draws import CHOICE
 from mas.engine.fast.choice_masks import FIRST_BETTER, SECOND_BETTER, TIED, choice_mask, uses_masks
 from mas.engine.fast.spans.draw_cache import SPAN, entry_of
-from mas.engine.fast.spans.engine import KeyReader, Span, SpanEngine, SpanStep, own_key
+from mas.engine.fast.spans.engine import Span, SpanEngine, SpanStep
 from mas.engine.fast.spans.memory import ROW, SpanGroup, SpanMemory
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.steps.cells import BAD_ODDS, Cell, cell_draw, make_state_reader, report_fault
@@ -22,7 +22,7 @@ def keeps_greedy_cases(spec: GroupSpec) -> bool:
 
 def make_greedy_case_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     """Brings `greedy_cases` up to date. With more than two actions, the second is the best of the others."""
-    cell_of, learner_of, state_of = engine.make_cell_reader(_no_key), spec.learner, make_state_reader(spec)
+    cell_of, learner_of, state_of = engine.make_cell_reader(), spec.learner, make_state_reader(spec)
     avoids_cooperation, needs_ties = make_preference_reader(spec), keeps_greedy_cases(spec)
 
     def is_tied(block: SpanMemory, group: SpanGroup, cell: Cell) -> bool:
@@ -30,12 +30,12 @@ def make_greedy_case_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
         return values[0] == values[1]
 
     def set_greedy_cases(block: SpanMemory, group: SpanGroup, span: Span) -> None:
-        ties = 0
+        ties = False
         for index in range(span.cells):
             cell = cell_of(block, span, index)
             block.greedy_cases[cell.number] = SECOND_BETTER if avoids_cooperation(block, group, cell) else FIRST_BETTER
-            # Ties are rare, and counting them is cheaper than narrowing a second comparison to bytes.
-            ties += is_tied(block, group, cell)
+            # Ties are rare, and looking out for one is cheaper than narrowing a second comparison to bytes.
+            ties |= is_tied(block, group, cell)
         if needs_ties and ties:
             for index in range(span.cells):
                 cell = cell_of(block, span, index)
@@ -44,27 +44,16 @@ def make_greedy_case_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     return set_greedy_cases if needs_ties or spec.has_preference else lambda block, group, span: None
 
 
-def _no_key(block: SpanMemory, span: Span, index: int) -> tuple[int, int]:
-    return 0, 0
-
-
-def _always(block: SpanMemory, span: Span, index: int) -> bool:
-    return True
-
-
 def _decide_by_mask(block: SpanMemory, group: SpanGroup, cell: Cell, state: int, mask: int) -> Choice:
     return int(mask & block.greedy_cases[cell.number] != 0), False
 
 
-def make_choose_step(
-    engine: SpanEngine, spec: GroupSpec, key_of: KeyReader = own_key, plays: Any = _always
-) -> SpanStep:
-    """`plays` tells the cells that take part. The others get action 0."""
-    choose_later = _make_choose_step(engine, replace(spec, has_first_odds=False), key_of, plays)
+def make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
+    choose_later = _make_choose_step(engine, replace(spec, has_first_odds=False))
     if not spec.has_first_odds:
         return choose_later
     # Apart, because one loop that holds both is too large to vectorise.
-    choose_first = _make_choose_step(engine, spec, key_of, plays)
+    choose_first = _make_choose_step(engine, spec)
 
     def choose_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
         if span.round <= 1:
@@ -75,14 +64,10 @@ def make_choose_step(
     return choose_span
 
 
-def _make_choose_step(engine: SpanEngine, spec: GroupSpec, key_of: KeyReader, plays: Any) -> SpanStep:
-    actions, learner_of, state_of, weigh_values = (
-        spec.actions,
-        spec.learner,
-        make_state_reader(spec),
-        make_value_weigher(spec),
-    )
-    cell_of, by_masks, buffered = engine.make_cell_reader(key_of), keeps_greedy_cases(spec), Grid(0, 1, actions, True)
+def _make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
+    actions, learner_of, state_of = spec.actions, spec.learner, make_state_reader(spec)
+    cell_of, plays, weigh_values = engine.make_cell_reader(), engine.plays, make_value_weigher(spec)
+    by_masks, buffered = keeps_greedy_cases(spec), Grid(0, 1, actions, planar=True)
     # Cells are in different states, so a vector cannot load their values until they are copied side by side.
     gathers = spec.states > 1 and spec.learner.rule.is_greedy() and spec.values is not None and not by_masks
 
@@ -111,12 +96,10 @@ def _make_choose_step(engine: SpanEngine, spec: GroupSpec, key_of: KeyReader, pl
                 for action in range(actions):
                     block.gather_buffer[action * ROW + index] = values[action]
         for index in range(span.cells):
-            cell, action, faulty = cell_of(block, span, index), 0, False
             draw = cache.masks[masks + index] if by_masks else index if gathers else block.draws[index]
-            if by_masks or plays(block, span, index):  # Masks ask no rule.
-                action, faulty = choose(block, group, cell, draw)
-            block.actions[cell.number] = action if plays(block, span, index) else 0
-            any_faulty |= faulty
+            action, faulty = choose(block, group, cell_of(block, span, index), draw)
+            block.actions[span.cell + index] = only_if(plays(block, span, index), action)
+            any_faulty |= faulty & plays(block, span, index)
         report_fault(group, any_faulty, BAD_ODDS)
 
     return choose_span

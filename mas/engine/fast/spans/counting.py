@@ -3,70 +3,60 @@
 from collections.abc import Callable
 from typing import Any
 
-from mas.compiler.hints import not_inlined, only_if
+from mas.compiler.hints import only_if
 from mas.engine.fast.choice_masks import SECOND_BETTER
 from mas.engine.fast.spans.engine import Span, SpanEngine, SpanStep
-from mas.engine.fast.spans.memory import SpanGroup, SpanMemory
+from mas.engine.fast.spans.memory import BYTE, ROW, SpanGroup, SpanMemory, empty_bytes
 from mas.engine.plan.counters import AVOIDS_COOPERATION, GroupRows
 from mas.engine.plan.spec import GroupSpec
-from mas.engine.steps.cells import Cell
-from mas.engine.steps.counting import add, make_count_games, make_count_pools
-from mas.engine.steps.gathering import Meeting
-from mas.engine.steps.rewarding import Earnings
-
-BYTE = 255
+from mas.engine.steps.counting import flags_of, make_count_games, make_count_pools, raise_flags
+from mas.engine.steps.rewarding import make_reward
+from mas.rules.maths import scratch
 
 
-def _add_to_byte(group: SpanGroup, row: int, cell: Cell, amount: int) -> None:
-    group.byte_counts[row * group.width + cell.lane] += amount
+def _add_to_bytes(group: SpanGroup, row: int, span: Span, index: int, amount: int) -> None:
+    group.byte_counts[row * ROW + index] += amount
 
 
-@not_inlined
-def _empty_bytes(group: SpanGroup, first_lane: int, lanes: int) -> None:
-    for row in range(group.byte_rows):
-        for at in range(row * group.width + first_lane, row * group.width + first_lane + lanes):
-            group.counts[at] += group.byte_counts[at]
-            group.byte_counts[at] = 0
-    group.highest_count[first_lane] = 0
+def _add_to_counts(group: SpanGroup, row: int, span: Span, index: int, amount: int) -> None:
+    group.counts[row * group.width + span.lane + index] += amount
 
 
 def make_room_step(engine: SpanEngine) -> SpanStep:
     def make_room(block: SpanMemory, group: SpanGroup, span: Span) -> None:
         """In the bytes, for one step of a span."""
-        if group.highest_count[span.lane] + group.most_games > BYTE:
-            _empty_bytes(group, span.lane, span.lanes * block.span_slots)
-        group.highest_count[span.lane] += group.most_games
+        if group.highest_count[0] + group.most_games > BYTE:
+            empty_bytes(group, span.lane, span.lanes * block.span_slots)
+        group.highest_count[0] += group.most_games
 
     return make_room if engine.is_narrow else lambda block, group, span: None
 
 
-def make_count_games_in_span(
-    engine: SpanEngine, spec: GroupSpec
-) -> Callable[[Any, Cell, Meeting, Earnings, bool], None]:
-    """The function also takes whether the cell played at all."""
-    add_to_row, first_outcome, has_pools = (
-        _add_to_byte if engine.is_narrow else add,
-        GroupRows.of(spec).outcomes,
-        spec.form == "group",
-    )
-    count_games, count_pools = make_count_games(spec), make_count_pools(spec)
+def make_games_step(engine: SpanEngine, spec: GroupSpec, meeting_of: Any) -> SpanStep:
+    """Counts the games of a tallied span, and raises their flags."""
+    actions, rows, has_pools, one_on_one = spec.actions, GroupRows.of(spec), spec.form == "group", spec.one_on_one
+    cell_of, add = engine.make_cell_reader(), _add_to_bytes if engine.is_narrow else _add_to_counts
+    reward, count_games, count_pools = make_reward(spec), make_count_games(spec), make_count_pools(spec)
 
-    def count_two_actions(group: SpanGroup, cell: Cell, meeting: Meeting, earnings: Earnings, plays: bool) -> None:
-        for action in range(2):
-            chose = plays & (meeting.action == action)
-            add_to_row(group, action, cell, chose)
-            if not has_pools:
-                row, cooperators = first_outcome + 2 * action, meeting.cooperators
-                add_to_row(group, row, cell, only_if(chose, cooperators))
-                add_to_row(group, row + 1, cell, only_if(chose, meeting.neighbours - cooperators))
-        if has_pools:
-            count_pools(group, cell, meeting, earnings)
+    def count_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
+        for index in range(span.cells):
+            cell, meeting = cell_of(block, span, index), meeting_of(block, span, index, scratch(1, actions)[0])
+            earnings, plays = reward(block, group, cell, meeting), meeting.neighbours > 0 if one_on_one else True
+            raise_flags(block, cell, flags_of(meeting, earnings))
+            if actions > 2:
+                if plays:
+                    count_games(group, cell, meeting, earnings)
+                continue
+            for action in range(2):
+                chose, row = plays & (meeting.action == action), rows.outcomes + 2 * action
+                add(group, action, span, index, chose)
+                if not has_pools:
+                    add(group, row, span, index, only_if(chose, meeting.cooperators))
+                    add(group, row + 1, span, index, only_if(chose, meeting.neighbours - meeting.cooperators))
+            if has_pools:
+                count_pools(group, cell, meeting, earnings)
 
-    def count_more_actions(group: SpanGroup, cell: Cell, meeting: Meeting, earnings: Earnings, plays: bool) -> None:
-        if plays:
-            count_games(group, cell, meeting, earnings)
-
-    return count_two_actions if spec.actions == 2 else count_more_actions
+    return count_span
 
 
 def avoids_cooperation(block: SpanMemory, number: int) -> bool:
@@ -75,12 +65,12 @@ def avoids_cooperation(block: SpanMemory, number: int) -> bool:
 
 def make_preference_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     """For a span whose greedy cases are up to date."""
-    add_to_row, row = _add_to_byte if engine.is_narrow else add, GroupRows.of(spec).avoiding
+    add, row = _add_to_bytes if engine.is_narrow else _add_to_counts, GroupRows.of(spec).avoiding
 
     def count_preferences(block: SpanMemory, group: SpanGroup, span: Span) -> None:
         for index in range(span.cells):
             avoids = avoids_cooperation(block, span.cell + index)
-            add_to_row(group, row, Cell(span.cell + index, span.slot, span.lane + index, 0, 0, 0, span.round), avoids)
+            add(group, row, span, index, avoids)
             block.flags[span.lane + index] |= avoids * AVOIDS_COOPERATION
 
     return count_preferences if spec.has_preference else lambda block, group, span: None

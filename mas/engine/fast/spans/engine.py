@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from mas.compiler.hints import not_inlined
 from mas.engine.fast.choice_masks import make_parameter_setter
-from mas.engine.fast.spans.memory import SpanGroup, SpanMemory
+from mas.engine.fast.spans.memory import SpanGroup, SpanMemory, empty_bytes
 from mas.engine.plain import Engine, Kernel, close_round
 from mas.engine.plan.point_sets import Batching
 from mas.engine.plan.spec import GroupSpec, Workload
@@ -33,11 +33,6 @@ class Span(NamedTuple):
 
 
 SpanStep = Callable[[Any, SpanGroup, Span], None]
-KeyReader = Callable[[Any, Span, int], tuple[int, int]]
-
-
-def own_key(block: SpanMemory, span: Span, index: int) -> tuple[int, int]:
-    return block.key_low[span.cell + index], block.key_high[span.cell + index]
 
 
 def unite_repeats(block: SpanMemory, lanes: range, round_: int) -> None:
@@ -68,14 +63,22 @@ class SpanEngine(Engine):
     is_narrow: bool
     """Its tallies and counts fit in bytes."""
 
+    make_restart_step: ClassVar[Callable[[Any, GroupSpec], SpanStep]]
+
     def span_phases(self) -> list[Phase]:
         raise NotImplementedError
 
-    def make_restart_step(self, spec: GroupSpec) -> SpanStep:
-        raise NotImplementedError
+    @staticmethod
+    def key_of(block: Any, span: Span, index: int) -> tuple[int, int]:
+        return block.key_low[span.cell + index], block.key_high[span.cell + index]
 
-    def make_cell_reader(self, key_of: KeyReader = own_key) -> Callable[[Any, Span, int], Cell]:
-        one_point = self.one_point
+    @staticmethod
+    def plays(block: Any, span: Span, index: int) -> bool:
+        """A cell that sits out gets action 0."""
+        return True
+
+    def make_cell_reader(self) -> Callable[[Any, Span, int], Cell]:
+        one_point, key_of = self.one_point, self.key_of
 
         def cell_of(block: SpanMemory, span: Span, index: int) -> Cell:
             (low, high), lane = key_of(block, span, index), span.lane + index
@@ -124,7 +127,7 @@ class SpanEngine(Engine):
 
     def make_kernel(self) -> Callable[[Any, int, int, int], None]:
         play_round, set_parameters = self.make_round_kernel(), self._make_parameter_kernel()
-        restart = self.each_span(type(self).make_restart_step)
+        restart, is_narrow = self.each_span(type(self).make_restart_step), self.is_narrow
 
         def play_rounds(block: SpanMemory, first_round: int, last_round: int, phases: int) -> None:
             while first_round <= last_round:
@@ -134,15 +137,23 @@ class SpanEngine(Engine):
                     if phases == RESTART:
                         set_parameters(block, lanes, first_round)
                         restart(block, lanes, first_round)
-                    else:
-                        for round_ in range(first_round, last + 1):
-                            play_round(block, lanes, round_, phases)
+                        continue
+                    for round_ in range(first_round, last + 1):
+                        play_round(block, lanes, round_, phases)
+                    for index in range(block.group_count if is_narrow else 0):
+                        empty_bytes(block.groups[index], lanes.start, len(lanes) * block.span_slots)
                 first_round = last + 1
 
         return play_rounds
 
     def restart(self, kernel: Kernel, round_: int) -> None:
         kernel(round_, round_, RESTART)
+
+    def flush(self, block: SpanMemory) -> None:
+        for group in block.groups if block.span_slots > 1 else ():
+            repeats = group.counts[:, : block.span_slots * block.lanes].reshape(-1, block.span_slots, block.lanes)
+            group.block_counts[:, : block.lanes] += repeats.sum(axis=1)
+            group.counts[:] = 0
 
     def batching(self, workload: Workload, lanes: int) -> Batching:
         return Batching(lanes, keeps_points_apart=self.one_point)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from mas.compiler.hints import not_inlined
 from mas.engine.fast.choice_masks import MaskGroup, with_limits
 from mas.engine.fast.spans.draw_cache import SPAN, DrawCache, draw_cache
 from mas.engine.memory import BlockMemory, Bytes, Floats, GroupMemory, Ints, Longs, Words, aligned, extended, padded
@@ -17,7 +18,8 @@ from mas.engine.parameter_memory import parameter_memory
 from mas.engine.plan.batch import Batch
 from mas.engine.plan.spec import KernelSpec
 
-ROW = SPAN + 80
+BYTE = 255
+ROW = SPAN + 64
 """The stride of a buffer with a row per action. It has room for the last slot's lanes to be written eight at a time."""
 WINDOW_TABLE_BYTES = 1_100_000
 """A window's tables should stay in the second-level cache."""
@@ -26,10 +28,10 @@ WINDOW_TABLE_BYTES = 1_100_000
 @dataclass
 class SpanGroup(MaskGroup):
     byte_counts: Bytes
-    """Like `counts`, into which they are emptied before they can overflow. A vector holds eight times as many."""
+    """For a span's cells. They are emptied into `counts` before they can overflow, and when the window changes."""
     byte_rows: int
     highest_count: Ints
-    """For a window's first lane, the most that any of its bytes can have reached."""
+    """The most that any of those bytes can have reached."""
     most_games: int
     """Of a cell in one step."""
     block_counts: Longs
@@ -53,15 +55,14 @@ class SpanMemory(BlockMemory):
     draws: Words
     gather_buffer: Floats
 
-    def flush(self) -> None:
-        for group in self.groups:
-            if group.highest_count.any():
-                group.counts[: group.byte_rows] += group.byte_counts
-                group.byte_counts[:] = group.highest_count[:] = 0
-            if self.span_slots > 1:
-                repeats = group.counts[:, : self.span_slots * self.lanes].reshape(-1, self.span_slots, self.lanes)
-                group.block_counts[:, : self.lanes] += repeats.sum(axis=1)
-                group.counts[:] = 0
+
+@not_inlined
+def empty_bytes(group: SpanGroup, first_lane: int, lanes: int) -> None:
+    for row in range(group.byte_rows if group.highest_count[0] else 0):
+        for index in range(lanes):
+            group.counts[row * group.width + first_lane + index] += group.byte_counts[row * ROW + index]
+            group.byte_counts[row * ROW + index] = 0
+    group.highest_count[0] = 0
 
 
 def span_memory(
@@ -85,9 +86,9 @@ def span_memory(
             with_limits(extended(GroupMemory, group, **by_lane)),
             counts=counts,
             width=counts.shape[1],
-            byte_counts=aligned((len(counts) * is_narrow, counts.shape[1]), np.uint8),
+            byte_counts=aligned(len(counts) * is_narrow * ROW, np.uint8),
             byte_rows=len(counts) * is_narrow,
-            highest_count=np.zeros(block.lanes, np.int32),
+            highest_count=np.zeros(1, np.int32),
             most_games=1 if own.one_on_one else int(degrees.max(initial=1)),
             block_counts=group.counts,
         )

@@ -13,7 +13,7 @@ import numpy as np
 from mas.compiler import compile_kernel
 from mas.compiler.hints import eight_bytes, only_if, set_eight_bytes
 from mas.engine.fast.spans.engine import Span, SpanEngine, SpanStep
-from mas.engine.fast.spans.memory import ROW, SpanGroup, SpanMemory
+from mas.engine.fast.spans.memory import BYTE, ROW, SpanGroup, SpanMemory
 from mas.engine.memory import Bytes, Ints, Longs, aligned, extended
 from mas.engine.plan.shards import SORTED_DEGREE
 from mas.engine.plan.spec import GroupSpec
@@ -98,11 +98,8 @@ def _tally_by_eights(block: TallyMemory, span: Span) -> None:
 
 
 def make_tally_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
-    is_narrow, tally_of, sums_actions = (
-        engine.is_narrow,
-        make_tally_reader(engine),
-        spec.actions == 2 or spec.one_on_one,
-    )
+    is_narrow, tally_of = engine.is_narrow, make_tally_reader(engine)
+    sums_actions = spec.actions == 2 or spec.one_on_one
     rows = 2 if sums_actions else spec.actions
 
     def begin(block: TallyMemory, index: int, degree: int) -> None:
@@ -116,10 +113,8 @@ def make_tally_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
 
     def tally_run(block: TallyMemory, group: SpanGroup, span: Span, run: Run) -> None:
         first, last = block.offsets[run.slot], block.offsets[run.slot + 1]
-        one, two = (
-            block.neighbours[first] * block.lanes + span.lane,
-            block.neighbours[last - 1] * block.lanes + span.lane,
-        )
+        one = block.neighbours[first] * block.lanes + span.lane
+        two = block.neighbours[last - 1] * block.lanes + span.lane
         # The first pass starts the tally, and takes in the first neighbour and any last one.
         for offset in range(run.cells):
             begin(block, run.start + offset, last - first)
@@ -172,6 +167,8 @@ def make_meeting_reader(engine: SpanEngine, spec: GroupSpec) -> Callable[[Any, S
     """For a tallied span. Like `gather`, the function takes a row of zeros."""
     actions, tally_of, action_at = spec.actions, make_tally_reader(engine), make_action_reader(spec)
 
+    largest = BYTE if engine.is_narrow else 2**31 - 1
+
     def meet_one(block: TallyMemory, span: Span, index: int, tally: Any) -> Meeting:
         return one_game(action_at(block.actions, span.cell + index), action_at(tally_of(block), ROW + index))
 
@@ -180,6 +177,7 @@ def make_meeting_reader(engine: SpanEngine, spec: GroupSpec) -> Callable[[Any, S
         for action in range(1, actions):
             cooperators -= tally_of(block)[action * ROW + index]
             tally[action] = as_float(tally_of(block)[action * ROW + index])
+        cooperators &= largest  # So that the compiler knows how few bits it needs.
         tally[COOPERATE] = as_float(cooperators)
         return Meeting(action_at(block.actions, span.cell + index), NONE, neighbours, cooperators, tally)
 

@@ -100,11 +100,8 @@ def _make_play(spec: KernelSpec) -> Callable[[TileMemory, int, int, int, Shuffle
                 for side in range(2):
                     group = group_of(block, chunk[(SLOT + side) * ROW + game + AHEAD])
                     prefetch(group.values, (chunk[(CELL + side) * ROW + game + AHEAD] - group.first_cell) * entries)
-            edge_rank, low_slot, high_slot = (
-                chunk[RANK * ROW + game],
-                chunk[SLOT * ROW + game],
-                chunk[(SLOT + 1) * ROW + game],
-            )
+            edge_rank = chunk[RANK * ROW + game]
+            low_slot, high_slot = chunk[SLOT * ROW + game], chunk[(SLOT + 1) * ROW + game]
             low = Cell(chunk[CELL * ROW + game], low_slot, lane, point, edge_rank, shuffle.side, round_)
             high = Cell(chunk[(CELL + 1) * ROW + game], high_slot, lane, point, edge_rank, shuffle.other_side, round_)
             first, second = group_of(block, low_slot), group_of(block, high_slot)

@@ -6,10 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from mas.engine.fast.spans.choosing import make_choose_step, make_greedy_case_step
-from mas.engine.fast.spans.counting import BYTE
 from mas.engine.fast.spans.draw_cache import SPAN
 from mas.engine.fast.spans.engine import SpanEngine, has_full_points, unite_repeats
-from mas.engine.fast.spans.memory import span_memory
+from mas.engine.fast.spans.memory import BYTE, span_memory
 from mas.engine.fast.spans.tallies import tally_memory
 from mas.engine.fast.vectors import neighbourhoods, steps
 from mas.engine.fast.vectors.neighbourhoods import VectorMemory

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mas.engine.fast.spans.choosing import make_greedy_case_step
-from mas.engine.fast.spans.counting import each_recorded, make_count_games_in_span, make_preference_step, make_room_step
+from mas.engine.fast.spans.counting import each_recorded, make_games_step, make_preference_step, make_room_step
 from mas.engine.fast.spans.engine import Span, SpanEngine, SpanStep
 from mas.engine.fast.spans.memory import SpanGroup
 from mas.engine.fast.spans.tallies import make_meeting_reader, make_tally_step
@@ -11,7 +11,7 @@ from mas.engine.fast.vectors.neighbourhoods import VectorMemory, make_model_step
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.schedules import sync
 from mas.engine.steps.cells import make_action_reader
-from mas.engine.steps.counting import flags_of, raise_flags, record_games
+from mas.engine.steps.counting import record_games
 from mas.engine.steps.imitation import NO_MODEL, RoleModel, make_show
 from mas.engine.steps.learning import make_learn
 from mas.engine.steps.rewarding import make_reward
@@ -37,15 +37,11 @@ def make_show_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
 
 def make_play_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     actions, imitates, shows_payoffs = spec.actions, bool(spec.learner.rule.role_model), spec.shows_payoffs
-    cell_of, meeting_of, action_at = (
-        engine.make_cell_reader(),
-        make_meeting_reader(engine, spec),
-        make_action_reader(spec),
-    )
+    cell_of, meeting_of = engine.make_cell_reader(), make_meeting_reader(engine, spec)
     reward, pay, learn = make_reward(spec), make_reward(replace(spec, shaping=None)), make_learn(spec)
-    count_games, count_preferences = make_count_games_in_span(engine, spec), make_preference_step(engine, spec)
+    count_games, count_preferences = make_games_step(engine, spec, meeting_of), make_preference_step(engine, spec)
     tally, make_room, find_models = make_tally_step(engine, spec), make_room_step(engine), make_model_step(engine, spec)
-    set_greedy_cases = make_greedy_case_step(engine, spec)
+    set_greedy_cases, action_at = make_greedy_case_step(engine, spec), make_action_reader(spec)
 
     def record(block: VectorMemory, group: SpanGroup, span: Span, index: int, place: int) -> None:
         meeting = meeting_of(block, span, index, scratch(1, actions)[0])
@@ -57,11 +53,7 @@ def make_play_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     def play_span(block: VectorMemory, group: SpanGroup, span: Span) -> None:
         tally(block, group, span)
         make_room(block, group, span)
-        for index in range(span.cells):
-            cell, meeting = cell_of(block, span, index), meeting_of(block, span, index, scratch(1, actions)[0])
-            earnings = reward(block, group, cell, meeting)
-            raise_flags(block, cell, flags_of(meeting, earnings))
-            count_games(group, cell, meeting, earnings, True)
+        count_games(block, group, span)
         if imitates:
             find_models(block, group, span)
         for index in range(span.cells):

@@ -60,11 +60,8 @@ def two_action_outcomes(games: int, own: int, theirs: int, both: int) -> tuple[i
 
 
 def make_record_step(spec: GroupSpec) -> Callable[[AsyncMemory, GroupMemory, Cell, int], None]:
-    actions, action_at, outcome_of = (
-        spec.actions,
-        make_action_reader(spec),
-        make_outcome_reader(replace(spec, shaping=None)),
-    )
+    actions, action_at = spec.actions, make_action_reader(spec)
+    outcome_of = make_outcome_reader(replace(spec, shaping=None))
 
     def record(
         block: AsyncMemory, group: GroupMemory, cell: Cell, place: int, action: int, theirs: int, times: int

@@ -63,11 +63,8 @@ def make_queue_step(spec: GroupSpec) -> Step:
 
 
 def make_play_on(spec: KernelSpec) -> Callable[[AsyncMemory, int, int, int], None]:
-    group_of, choose, finish_game = (
-        make_group_finder(spec),
-        by_group(spec, make_action_chooser),
-        by_group(spec, make_finish_game),
-    )
+    group_of, choose = make_group_finder(spec), by_group(spec, make_action_chooser)
+    finish_game = by_group(spec, make_finish_game)
 
     @not_inlined
     def play_on(block: AsyncMemory, first_slot: int, lane: int, round_: int) -> None:
