@@ -20,7 +20,7 @@ from mas.scenario.points import points
 
 def _without_players(scenario: Scenario) -> Scenario:
     """The learners are the caller's, so the scenario's own have no say in the slots or the kernel."""
-    blank = {"learner": Random(), "exploration": Greedy(), "first_action": None, "resample": "never"}
+    blank = {"learner": Random(), "exploration": Greedy(), "first_action": None}
     agents = {name: group.model_copy(update=blank) for name, group in scenario.agents.items()}
     return scenario.model_copy(update={"agents": agents, "measure": Measure(), "record": Record(trials=0)})
 

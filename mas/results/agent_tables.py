@@ -98,12 +98,12 @@ class AgentTables:
         return {name: self._ratio(values, np.ones(len(values))) for name, values in columns.items()}
 
     def state_values(self) -> Iterator[pd.DataFrame]:
-        """The Q-values of learners that have several states, for each neighbour if they answer each apart."""
+        """The Q-values of learners that have several states, or a table for each neighbour."""
         for group, slots, name, values in self._tables():
-            if self._is_state_values(name, values):
+            if self._is_state_values(group, name, values):
                 states = pd.array(state_names(self.scenario, self.population.groups[group]), "str")
                 columns = self._keys(self.population.agent[slots], len(states))
-                if self.scenario.agents[self.population.groups[group].name].learner.per_neighbour:
+                if self._is_per_neighbour(group):
                     columns["neighbour"] = self._keys(self._neighbours(slots), len(states))["label"]
                 columns["state"] = states.take(np.tile(np.arange(len(states)), len(values) * len(self.trials)))
                 yield pd.DataFrame(columns | self._action_columns(values.swapaxes(0, 1)))
@@ -129,15 +129,19 @@ class AgentTables:
         return {
             f"{point}/{trial}/{self.population.groups[group].name}/{name}": np.array(values[:, lane])
             for group, _, name, values in self._tables()
-            if not (self.population.is_pair or self._is_one_row(values) or self._is_state_values(name, values))
+            if not (self.population.is_pair or self._is_one_row(values) or self._is_state_values(group, name, values))
             for lane, (point, trial) in enumerate(zip(self.points, self.trials, strict=True))
         }
 
     def _is_one_row(self, values: np.ndarray) -> bool:
         return values.shape[2] == 1 and values.shape[3] in (1, len(self.actions))
 
-    def _is_state_values(self, name: str, values: np.ndarray) -> bool:
-        return name == "q" and values.shape[2] > 1 and values.shape[3] == len(self.actions)
+    def _is_per_neighbour(self, group: int) -> bool:
+        return self.scenario.agents[self.population.groups[group].name].learner.per_neighbour
+
+    def _is_state_values(self, group: int, name: str, values: np.ndarray) -> bool:
+        has_several_rows = values.shape[2] > 1 or self._is_per_neighbour(group)
+        return name == "q" and has_several_rows and values.shape[3] == len(self.actions)
 
     def pair_tables(self) -> dict[str, np.ndarray]:
         """On a pair, every table of both agents as `point/trial/agent/table`, and in a state game how each plays."""

@@ -31,7 +31,7 @@ class Results:
     agents: pd.DataFrame
     traces: pd.DataFrame
     state_values: pd.DataFrame
-    """The final Q-values of learners with several states."""
+    """The final Q-values of learners with several states, or with a table for each neighbour."""
     evaluation: pd.DataFrame
     """A state game's learning curve: a row for each point, trial and evaluation."""
     tables: dict[str, np.ndarray]

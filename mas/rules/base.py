@@ -119,7 +119,7 @@ class Rule(Section):
     def _overrides_since(cls, flag: str) -> bool:
         """Whether a method of the class that set the flag has been replaced, by this class or one between them."""
         between = list(takewhile(lambda parent: flag not in vars(parent), cls.__mro__))
-        names = {name for parent in between for name in vars(parent) if name[0] != "_" and name != "check"}
+        names = {name for parent in between for name in vars(parent) if name[:2] != "__" and name != "check"}
         return any(isfunction(getattr(cls.__mro__[len(between)], name, None)) for name in names)
 
     @classmethod

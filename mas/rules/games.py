@@ -12,11 +12,11 @@ from mas.rules.parameters import Probability
 SMALLEST_UNIT, LARGEST_UNIT = 1e-20, 1e15
 
 
-def check_unit(largest_payoff: float) -> None:
+def check_unit(largest_payoff: float, path: Sequence[str] = ("game",)) -> None:
     """Refuses payoffs in a unit in which the sums behind the metrics would vanish or overflow."""
     if largest_payoff and not SMALLEST_UNIT <= largest_payoff <= LARGEST_UNIT:
         limits = f"from {SMALLEST_UNIT:g} to {LARGEST_UNIT:g} in size"
-        raise BadInput(f"needs its largest payoff to be {limits}, but it is {largest_payoff:g}; rescale them", ["game"])
+        raise BadInput(f"needs its largest payoff to be {limits}, but it is {largest_payoff:g}; rescale them", path)
 
 
 class Game(Rule, family="game"):

@@ -1,9 +1,11 @@
 """The public goods game on neighbourhoods."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import model_validator
 
 from mas.rules.events import COOPERATE, Neighbourhood
-from mas.rules.games import GroupGame
+from mas.rules.games import GroupGame, check_unit
 from mas.rules.parameters import Number, Positive, one_of
 
 LONER = 2
@@ -22,6 +24,11 @@ class PublicGoods(GroupGame, kind="public_goods"):
     """Adds the action L, which stays out (Hauert and others 2002). A player left alone counts as a loner."""
     loner_payoff: Number = 1.0
     """For each game."""
+
+    @model_validator(mode="after")
+    def _has_a_usable_unit(self) -> Self:
+        check_unit(max(self.r * self.cost, self.cost, abs(self.loner_payoff) * self.loners), path=())
+        return self
 
     def action_names(self) -> tuple[str, ...]:
         return ("C", "D", "L") if self.loners else ("C", "D")
