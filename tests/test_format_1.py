@@ -9,11 +9,12 @@ from itertools import count
 import numpy as np
 import pytest
 import yaml
-from playthroughs import FOLDER, essence, stored
+from playthroughs import FOLDER, essence, scenario, stored
 from stopping import stop_at
 from tiny import uncompiled  # noqa: F401
 
 import mas
+from mas.engine.plan.study import Study
 from mas.results import migration
 from mas.results.folder import read_run
 from mas.scenario.points import points
@@ -97,6 +98,35 @@ def test_a_run_whose_numbers_a_fix_changes_starts_again_and_says_so(copy, monkey
     assert shares[0] < 0.1 and results.run["restarted"] == "ties are exact"
     assert "round 1" in caplog.text and "ties are exact" in caplog.text
     assert_as_released(results, "share_paused")
+
+
+def test_a_paused_group_game_starts_again(copy):
+    assert "added up exactly" in mas.resume(copy("public_goods_paused"), report=False).run["restarted"]
+
+
+class Curious(mas.EpsilonGreedy):
+    def weight(self, option):
+        return option.greedy + self.epsilon * (option.value < option.best)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "reason"),
+    [
+        ("triangle", {}, None),
+        ("soccer", {}, None),
+        ("fermi", {}, None),
+        ("plug_ins", {"measure.metrics": []}, None),
+        ("plug_ins", {}, "added up exactly"),
+        ("best_neighbour", {}, "imitators"),
+        ("sequential_fermi", {}, "imitators"),
+        ("fermi", {"agents.learners.shaping": "zero_sum"}, "imitators"),
+        ("triangle", {"sweep": {"agents.all.learner": ["fermi", "best_neighbour"]}}, "imitators"),
+        ("triangle", {"agents.all.exploration": Curious(epsilon=0.1)}, "Curious no longer inherits needs_values"),
+    ],
+)
+def test_only_runs_that_a_fix_can_change_start_again(name, changes, reason):
+    found = migration.changed_by_a_fix(Study(mas.load(scenario(name), changes)))
+    assert reason in found if reason else found is None
 
 
 class Crash(BaseException):

@@ -1,13 +1,14 @@
 """What a graph's source says of its nodes stays with the graph."""
 
 import json
+import shutil
 import zipfile
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import triangle
+from helpers import assert_same, local, triangle
 
 import mas
 from mas.engine.plan.study import Study
@@ -122,3 +123,13 @@ def test_a_table_of_nodes_that_has_changed_is_refused(tmp_path):
     (tmp_path / "nodes.csv").write_text("id,age\n1,5\n2,6\n10,8\n")
     with pytest.raises(BadInput, match=r"nodes\.csv has changed .*nodes_sha256=null"):
         mas.load(tmp_path / "scenario.yaml")
+
+
+def test_a_folder_runs_again_once_the_files_of_its_edges_and_nodes_are_gone(tmp_path):
+    (inputs := tmp_path / "project").mkdir()
+    scenario = triangle(topology=with_nodes(inputs, "id,age\n1,5\n2,6\n10,7\n11,8\n"))
+    first = mas.simulate(scenario, "local", out=tmp_path / "run", report=False)
+    shutil.rmtree(inputs)
+    again = mas.load(tmp_path / "run" / "scenario.yaml")
+    assert Study(again).graph(0).attribute("age").tolist() == [5, 6, 7, 8]
+    assert_same(local(again), first)

@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import triangle
 
@@ -112,6 +113,13 @@ def test_graphs_of_one_size_keep_their_labels_in_the_saved_scenario(tmp_path):
     scenario = triangle(sweep={"topology": [nx.gnm_random_graph(6, 8, seed) for seed in range(3)]})
     save_scenario(tmp_path, scenario)
     assert len(set(labels(scenario))) == 3 and labels(mas.load(tmp_path / "scenario.yaml")) == labels(scenario)
+
+
+@pytest.mark.parametrize("form", [np.array, lambda pairs: pd.DataFrame(pairs, columns=["source", "target"])])
+def test_arrays_and_frames_of_edges_get_short_labels_of_their_own(form):
+    graphs = [form(list(nx.gnm_random_graph(30, 80, seed).edges)) for seed in range(3)]
+    found = labels(triangle(sweep={"topology": graphs}))
+    assert len(set(found)) == 3 and max(map(len, found)) < 50
 
 
 def test_load_takes_a_scenario_and_changes_a_copy():
