@@ -14,8 +14,8 @@ from mas.engine.plan.shards import uncut
 from mas.engine.plan.study import Study
 from mas.errors import BadInput
 from mas.evaluation.block import EvaluatedBlock
+from mas.report.results import Results
 from mas.results.collector import Collector
-from mas.results.results import Results
 from mas.scenario.idle_settings import check_nothing_is_idle
 from mas.scenario.loading import load
 from mas.scenario.model import Scenario
@@ -94,7 +94,7 @@ class Simulation:
         collector = Collector(self._study)
         for rows, population, block in self._batches:
             collector.add(rows, block.batch, population, snapshot.join([block.results()], population, [block.shard]))
-        return collector.results({"name": self.scenario.name, "headline": self.scenario.measure.headline})
+        return Results.of(collector.results({"name": self.scenario.name, "headline": self.scenario.measure.headline}))
 
     @property
     def _rounds(self) -> int:

@@ -103,5 +103,6 @@ def test_per_agent_refuses_a_graph_past_its_limit_and_names_shards():
 
 
 def test_a_run_that_cannot_fit_is_refused():
-    with pytest.raises(mas.BadInput, match=r"needs about [\d,.]+ GB, but 16.0 GB is free"):
-        chosen(triangle(trials=10**8))
+    with pytest.raises(mas.BadInput, match=r"needs about [\d,.]+ GB, but 4.0 GB is free"):
+        # Six metrics of 8 bytes for each trial come to 4.8 GB already.
+        chosen(triangle(trials=10**8), machine=Machine(cores=2, memory=4 * 10**9))

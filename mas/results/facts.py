@@ -4,13 +4,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from mas.results.settings import Settings, kind, parameters
 from mas.rules.base import built_in_rules
 from mas.rules.games import MatrixGame
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from mas.engine.plan.study import Study
 
 _PLACING = ("nodes", "share", "hubs")
@@ -36,8 +37,10 @@ def study_facts(study: "Study") -> dict[str, Any]:
     }
 
 
-def point_facts(run: dict[str, Any], scenario: str, agents: pd.DataFrame, points: int) -> pd.DataFrame:
+def point_facts(run: dict[str, Any], scenario: str, agents: "pd.DataFrame", points: int) -> "pd.DataFrame":
     """A row for each point, with NaN or no column for what is unknown."""
+    import pandas as pd
+
     if "points" in run:
         return pd.DataFrame(run["points"], index=range(points), dtype=float)
     # The tables stay readable beside a scenario.yaml that has been edited out of shape.
@@ -46,8 +49,10 @@ def point_facts(run: dict[str, Any], scenario: str, agents: pd.DataFrame, points
     return pd.DataFrame(index=range(points))
 
 
-def _of_format_1(run: dict[str, Any], settings: Settings, agents: pd.DataFrame, points: int) -> pd.DataFrame:
+def _of_format_1(run: dict[str, Any], settings: Settings, agents: "pd.DataFrame", points: int) -> "pd.DataFrame":
     """Its run.json has only the largest graph's size, so those of a sweep come from the recorded agents."""
+    import pandas as pd
+
     sizes = pd.Series(run["agents"], range(points))
     if settings.axes_on("topology"):
         sizes = (agents.groupby("point")["agent"].max() + 1 if len(agents) else sizes[:0]).reindex(sizes.index)
