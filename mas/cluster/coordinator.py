@@ -62,7 +62,11 @@ class Coordinator:
 
     def play(self, placement: Placement, pool: WorkerPool) -> None:
         """Plays all that is pending, or saves where it is if interrupted. After `WorkerLost` it can be called again."""
-        jobs, memberships, self._played = self._jobs(placement), placement.teams(placement.actors), self.safe_share()
+        jobs, memberships, self._played = (
+            self._jobs(placement),
+            placement.worker_groups(placement.actors),
+            self.safe_share(),
+        )
         cut = lru_cache(1 if len(memberships) > 1 else 0)(placement.cut)
         groups = [WorkerGroup(pool, members, cut, self._every) for members in memberships]
         for group, job in zip(groups, jobs, strict=False):

@@ -49,8 +49,8 @@ class Placement:
     def cuts_graph(self) -> bool:
         return self.name in ("per-agent", "shards")
 
-    def teams(self, crew: int) -> list[range]:
-        return [range(crew)] if self.cuts_graph else [range(member, member + 1) for member in range(crew)]
+    def worker_groups(self, workers: int) -> list[range]:
+        return [range(workers)] if self.cuts_graph else [range(member, member + 1) for member in range(workers)]
 
     def cut(self, population: Population) -> list[Shard]:
         if self.name == "per-agent":
@@ -78,7 +78,7 @@ class Placement:
 
     def actor_memory(self, study: Study) -> int:
         """Of all actors together, with the snapshots that they put into Ray's object store."""
-        on_ray, batches = self.name != "local", len(self.teams(self.actors))
+        on_ray, batches = self.name != "local", len(self.worker_groups(self.actors))
         largest = max(
             block_bytes(each, lanes, self.cuts_graph) + on_ray * snapshot_bytes(each, lanes)
             for each, lanes in self._batch_lanes(study)

@@ -58,9 +58,7 @@ class FastPath(SpanEngine):
     def allocate(self, block: BlockMemory, batch: Batch, shard: Shard) -> LockstepMemory:
         plain, turns = ASYNC.allocate(block, batch, shard), shard.all_edges
         block = replace(block, neighbours=neighbours_of(plain.ends, block.offsets))
-        spans = tally_memory(
-            span_memory(block, self.spec, batch, self.one_point, self.is_narrow, turns), self.spec.actions
-        )
+        spans = tally_memory(span_memory(block, self.spec, batch, self.one_point, turns), self.spec.actions)
         records, size = np.full(turns, ELSEWHERE, np.uint32), spans.cache.entries * SPAN
         records[shard.edge_numbers] = shard.edges[:, 0] | shard.edges[:, 1] << 8 | np.arange(len(shard.edges)) << 16
         return extended(

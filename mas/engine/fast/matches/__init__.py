@@ -56,7 +56,7 @@ class FastPath(SpanEngine):
         return [player for player, group in enumerate(self.spec.groups) if group.learner.rule.ignores_state]
 
     def allocate(self, block: BlockMemory, batch: Batch, shard: Shard) -> MatchMemory:
-        spans = span_memory(block, self.spec, batch, self.one_point, self.is_narrow)
+        spans = span_memory(block, self.spec, batch, self.one_point)
         follows_script = block.is_cut and bool(self._ignoring_players)
         return extended(MatchMemory, spans, follows_script=follows_script, script=np.zeros_like(block.flag_log))
 

@@ -6,7 +6,7 @@ from typing import Any
 from mas.compiler.hints import only_if
 from mas.engine.fast.choice_masks import SECOND_BETTER
 from mas.engine.fast.spans.engine import Span, SpanEngine, SpanStep
-from mas.engine.fast.spans.memory import BYTE, ROW, SpanGroup, SpanMemory, empty_bytes
+from mas.engine.fast.spans.memory import BYTE, ROW, SpanGroup, SpanMemory
 from mas.engine.plan.counters import AVOIDS_COOPERATION, GroupRows
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.steps.counting import flags_of, make_count_games, make_count_pools, raise_flags
@@ -14,28 +14,22 @@ from mas.engine.steps.rewarding import make_reward
 from mas.rules.maths import scratch
 
 
-def _add_to_bytes(group: SpanGroup, row: int, span: Span, index: int, amount: int) -> None:
-    group.byte_counts[row * ROW + index] += amount
-
-
-def _add_to_counts(group: SpanGroup, row: int, span: Span, index: int, amount: int) -> None:
-    group.counts[row * group.width + span.lane + index] += amount
-
-
 def make_room_step(engine: SpanEngine) -> SpanStep:
+    limit, empty_counts = BYTE if engine.is_narrow else 2**31 - 1, engine.make_count_emptier()
+
     def make_room(block: SpanMemory, group: SpanGroup, span: Span) -> None:
-        """In the bytes, for one step of a span."""
-        if group.highest_count[0] + group.most_games > BYTE:
-            empty_bytes(group, span.lane, span.lanes * block.span_slots)
+        """In the span's counts, for one step."""
+        if group.highest_count[0] + group.most_games > limit:
+            empty_counts(group, span.lane, span.lanes * block.span_slots)
         group.highest_count[0] += group.most_games
 
-    return make_room if engine.is_narrow else lambda block, group, span: None
+    return make_room
 
 
 def make_games_step(engine: SpanEngine, spec: GroupSpec, meeting_of: Any) -> SpanStep:
     """Counts the games of a tallied span, and raises their flags."""
     actions, rows, has_pools, one_on_one = spec.actions, GroupRows.of(spec), spec.form == "group", spec.one_on_one
-    cell_of, add = engine.make_cell_reader(), _add_to_bytes if engine.is_narrow else _add_to_counts
+    cell_of, counts_of = engine.make_cell_reader(), engine.make_count_reader()
     reward, count_games, count_pools = make_reward(spec), make_count_games(spec), make_count_pools(spec)
 
     def count_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
@@ -48,11 +42,11 @@ def make_games_step(engine: SpanEngine, spec: GroupSpec, meeting_of: Any) -> Spa
                     count_games(group, cell, meeting, earnings)
                 continue
             for action in range(2):
-                chose, row = plays & (meeting.action == action), rows.outcomes + 2 * action
-                add(group, action, span, index, chose)
+                chose, at = plays & (meeting.action == action), (rows.outcomes + 2 * action) * ROW + index
+                counts_of(group)[action * ROW + index] += chose
                 if not has_pools:
-                    add(group, row, span, index, only_if(chose, meeting.cooperators))
-                    add(group, row + 1, span, index, only_if(chose, meeting.neighbours - meeting.cooperators))
+                    counts_of(group)[at] += only_if(chose, meeting.cooperators)
+                    counts_of(group)[at + ROW] += only_if(chose, meeting.neighbours - meeting.cooperators)
             if has_pools:
                 count_pools(group, cell, meeting, earnings)
 
@@ -65,12 +59,12 @@ def avoids_cooperation(block: SpanMemory, number: int) -> bool:
 
 def make_preference_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     """For a span whose greedy cases are up to date."""
-    add, row = _add_to_bytes if engine.is_narrow else _add_to_counts, GroupRows.of(spec).avoiding
+    counts_of, row = engine.make_count_reader(), GroupRows.of(spec).avoiding
 
     def count_preferences(block: SpanMemory, group: SpanGroup, span: Span) -> None:
         for index in range(span.cells):
             avoids = avoids_cooperation(block, span.cell + index)
-            add(group, row, span, index, avoids)
+            counts_of(group)[row * ROW + index] += avoids
             block.flags[span.lane + index] |= avoids * AVOIDS_COOPERATION
 
     return count_preferences if spec.has_preference else lambda block, group, span: None

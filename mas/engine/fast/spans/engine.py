@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from mas.compiler.hints import not_inlined
 from mas.engine.fast.choice_masks import make_parameter_setter
-from mas.engine.fast.spans.memory import SpanGroup, SpanMemory, empty_bytes
+from mas.engine.fast.spans.memory import ROW, SpanGroup, SpanMemory
 from mas.engine.plain import Engine, Kernel, close_round
 from mas.engine.plan.point_sets import Batching
 from mas.engine.plan.spec import GroupSpec, Workload
@@ -86,6 +86,22 @@ class SpanEngine(Engine):
 
         return cell_of
 
+    def make_count_reader(self) -> Callable[[SpanGroup], Any]:
+        return (lambda group: group.narrow_counts) if self.is_narrow else (lambda group: group.wide_counts)
+
+    def make_count_emptier(self) -> Callable[[SpanGroup, int, int], None]:
+        span_counts = self.make_count_reader()
+
+        @not_inlined
+        def empty_counts(group: SpanGroup, first_lane: int, lanes: int) -> None:
+            for row in range(group.span_rows if group.highest_count[0] else 0):
+                for index in range(lanes):
+                    group.counts[row * group.width + first_lane + index] += span_counts(group)[row * ROW + index]
+                    span_counts(group)[row * ROW + index] = 0
+            group.highest_count[0] = 0
+
+        return empty_counts
+
     def each_index(self, step: Step) -> SpanStep:
         """A plain step in a flat loop. It must not look at neighbours where a span may hold several slots."""
         cell_of = self.make_cell_reader()
@@ -127,7 +143,7 @@ class SpanEngine(Engine):
 
     def make_kernel(self) -> Callable[[Any, int, int, int], None]:
         play_round, set_parameters = self.make_round_kernel(), self._make_parameter_kernel()
-        restart, is_narrow = self.each_span(type(self).make_restart_step), self.is_narrow
+        restart, empty_counts = self.each_span(type(self).make_restart_step), self.make_count_emptier()
 
         def play_rounds(block: SpanMemory, first_round: int, last_round: int, phases: int) -> None:
             while first_round <= last_round:
@@ -140,8 +156,8 @@ class SpanEngine(Engine):
                         continue
                     for round_ in range(first_round, last + 1):
                         play_round(block, lanes, round_, phases)
-                    for index in range(block.group_count if is_narrow else 0):
-                        empty_bytes(block.groups[index], lanes.start, len(lanes) * block.span_slots)
+                    for index in range(block.group_count):
+                        empty_counts(block.groups[index], lanes.start, len(lanes) * block.span_slots)
                 first_round = last + 1
 
         return play_rounds

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mas.compiler.hints import not_inlined
 from mas.engine.fast.choice_masks import MaskGroup, with_limits
 from mas.engine.fast.spans.draw_cache import SPAN, DrawCache, draw_cache
 from mas.engine.memory import BlockMemory, Bytes, Floats, GroupMemory, Ints, Longs, Words, aligned, extended, padded
 from mas.engine.parameter_memory import parameter_memory
 from mas.engine.plan.batch import Batch
+from mas.engine.plan.counters import GroupRows
 from mas.engine.plan.spec import KernelSpec
 
 BYTE = 255
@@ -27,11 +27,12 @@ WINDOW_TABLE_BYTES = 1_100_000
 
 @dataclass
 class SpanGroup(MaskGroup):
-    byte_counts: Bytes
-    """For a span's cells. They are emptied into `counts` before they can overflow, and when the window changes."""
-    byte_rows: int
-    highest_count: Ints
-    """The most that any of those bytes can have reached."""
+    narrow_counts: Bytes
+    wide_counts: Ints
+    """One of them takes a span's counts, of which a vector then holds more. They are emptied into `counts` in time."""
+    span_rows: int
+    highest_count: Longs
+    """The most that any of those can have reached."""
     most_games: int
     """Of a cell in one step."""
     block_counts: Longs
@@ -56,18 +57,7 @@ class SpanMemory(BlockMemory):
     gather_buffer: Floats
 
 
-@not_inlined
-def empty_bytes(group: SpanGroup, first_lane: int, lanes: int) -> None:
-    for row in range(group.byte_rows if group.highest_count[0] else 0):
-        for index in range(lanes):
-            group.counts[row * group.width + first_lane + index] += group.byte_counts[row * ROW + index]
-            group.byte_counts[row * ROW + index] = 0
-    group.highest_count[0] = 0
-
-
-def span_memory(
-    block: BlockMemory, spec: KernelSpec, batch: Batch, one_point: bool, is_narrow: bool, turns: int = 1
-) -> SpanMemory:
+def span_memory(block: BlockMemory, spec: KernelSpec, batch: Batch, one_point: bool, turns: int = 1) -> SpanMemory:
     """With `one_point` each window holds lanes of a single point. A round has `turns` choices."""
     entries = sum(group.table_entries for group in spec.groups)
     widest = min(SPAN, max(WINDOW_TABLE_BYTES // (8 * entries + 1) // 8 * 8, 8))
@@ -81,14 +71,16 @@ def span_memory(
         own, degrees = spec.groups[place], block.degrees[group.first_slot : group.last_slot]
         by_lane = {} if one_point else parameter_memory(own, batch, place, points)._asdict()
         counts = aligned((len(group.counts), padded(len(points))), np.int64) if span_slots > 1 else group.counts
+        rows = len(counts) if spec.actions == 2 else GroupRows.of(own).avoiding + 1
         return extended(
             SpanGroup,
             with_limits(extended(GroupMemory, group, **by_lane)),
             counts=counts,
             width=counts.shape[1],
-            byte_counts=aligned(len(counts) * is_narrow * ROW, np.uint8),
-            byte_rows=len(counts) * is_narrow,
-            highest_count=np.zeros(1, np.int32),
+            narrow_counts=aligned(rows * ROW, np.uint8),
+            wide_counts=aligned(rows * ROW, np.int32),
+            span_rows=rows,
+            highest_count=np.zeros(1, np.int64),
             most_games=1 if own.one_on_one else int(degrees.max(initial=1)),
             block_counts=group.counts,
         )

@@ -78,11 +78,12 @@ def fill_buckets(block: TileMemory, carried: int, new_edges: range, shuffle: Shu
 @not_inlined
 def sort_bucket(block: TileMemory, first: int, last: int, bucket_bits: int, shuffle: Shuffle) -> None:
     """Fills `block.order` with `rank << RECORD_BITS | record`, ascending."""
-    count, bits = last - first, 0
+    count, bits, is_whole = last - first, 0, (block.tiles == 1) & (bucket_bits == 0)
     for start in range(first, last, CHUNK):
         records = min(CHUNK, last - start)
         for index in range(records):
-            block.ranks[index] = block.records[RECORD * (start + index)]
+            # Without tiles or buckets the records are in the edges' order, which spares a gather.
+            block.ranks[index] = start + index if is_whole else block.records[RECORD * (start + index)]
         _rank_edges(block, records, shuffle)
         for index in range(records):
             block.unsorted[start - first + index] = block.ranks[CHUNK + index] << RECORD_BITS | start + index

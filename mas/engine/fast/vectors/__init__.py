@@ -57,7 +57,7 @@ class FastPath(SpanEngine):
         return cls(spec.planar(), has_full_points(workload), spec.actions == 2 and workload.max_degree <= BYTE)
 
     def allocate(self, block: BlockMemory, batch: Batch, shard: Shard) -> VectorMemory:
-        spans = span_memory(block, self.spec, batch, self.one_point, self.is_narrow)
+        spans = span_memory(block, self.spec, batch, self.one_point)
         return extended(
             VectorMemory,
             tally_memory(spans, self.spec.actions),
