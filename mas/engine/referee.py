@@ -15,7 +15,7 @@ from mas.engine.plan.shards import uncut
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.schedules import schedule_of
 from mas.engine.schedules.phases import EachCell, Phase
-from mas.engine.steps.cells import Cell, Step, make_state_reader
+from mas.engine.steps.cells import Cell, CellStep, make_state_reader
 from mas.engine.steps.gathering import make_gather
 from mas.engine.steps.learning import make_observe
 from mas.engine.steps.moves import opponents_action, transition
@@ -32,7 +32,7 @@ class _RefereeMemory(BlockMemory):
     rewards: Floats
 
 
-def _make_judge_step(spec: GroupSpec) -> Step:
+def _make_judge_step(spec: GroupSpec) -> CellStep:
     actions, gather, reward, combine = spec.actions, make_gather(spec), make_reward(spec), make_combine(spec)
     state_of, observe, shape = make_state_reader(spec), make_observe(spec), make_shape(spec)
 

@@ -36,7 +36,7 @@ class Environment(ParallelEnv):
         if others:
             raise BadInput(f"an environment is one point, but this sweeps {', '.join(scenario.sweep)}; pin those paths")
         self.scenario = first.scenario
-        if not self.scenario.timing.all_at_once:
+        if self.scenario.schedule != "sync":
             problem = f"schedule must be sync, but is {self.scenario.schedule}"
             raise BadInput(f"in a parallel environment all act at once, so {problem}")
         batch, population = Study(_without_players(self.scenario)).batch(np.arange(1))

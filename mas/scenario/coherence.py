@@ -64,7 +64,7 @@ def _check_game(scenario: Scenario) -> None:
     if not 2 <= len(set(names)) == len(names) <= MAX_ACTIONS:
         raise BadInput(f"needs 2 to {MAX_ACTIONS} actions with different names, but has {list(names)}", ["game"])
     if isinstance(game, StateGame):
-        if not scenario.timing.all_at_once:
+        if schedule != "sync":
             raise BadInput(f"must be sync for {game.kind}, whose players move at once, but is {schedule}", ["schedule"])
     elif scenario.evaluate is not None:
         raise BadInput(f"needs a game that can be won, such as soccer, but the game is {game.kind}", ["evaluate"])

@@ -8,7 +8,7 @@ from mas.rules.parameters import one_of
 class Timing(NamedTuple):
     meaning: str
     all_at_once: bool = False
-    """All agents choose before any learns. State games, and shapings that see everyone, need that."""
+    """All agents choose before any learns. A shaping that sees everyone needs that."""
     by_edge: bool = False
     """An agent chooses and learns for each game apart, rather than once for all its neighbours."""
 

@@ -11,7 +11,7 @@ from mas.compiler.references import cached_for_a_run
 from mas.engine.memory import BlockMemory, Floats, GroupMemory, extended
 from mas.engine.plan.spec import GroupSpec, KernelSpec
 from mas.engine.schedules.phases import EachCell
-from mas.engine.steps.cells import Cell, Step
+from mas.engine.steps.cells import Cell, CellStep
 from mas.engine.steps.choosing import make_weigher
 from mas.engine.steps.rates import set_rates
 from mas.rules.maths import scratch
@@ -23,7 +23,7 @@ class _PolicyMemory(BlockMemory):
     policies: Floats
 
 
-def _make_policy_step(spec: GroupSpec) -> Step:
+def _make_policy_step(spec: GroupSpec) -> CellStep:
     actions, states, weigh = spec.actions, spec.states, make_weigher(spec)
 
     def write_policy(block: _PolicyMemory, group: GroupMemory, cell: Cell) -> None:

@@ -9,7 +9,7 @@ from mas.engine.memory import BlockMemory, GroupMemory
 from mas.engine.plan.batch import Batch
 from mas.engine.plan.shards import Shard
 from mas.engine.plan.spec import GroupSpec, KernelSpec
-from mas.engine.steps.cells import Step, by_group, cell_at, cell_with_key
+from mas.engine.steps.cells import CellStep, by_group, cell_at, cell_with_key
 
 PhaseKernel = Callable[[Any, range, int], None]
 """Takes the block's memory, some lanes and the round."""
@@ -35,7 +35,7 @@ class Schedule:
 class EachCell:
     """Makes the kernel in which every cell takes a step."""
 
-    make_step: Callable[[GroupSpec], Step]
+    make_step: Callable[[GroupSpec], CellStep]
 
     def __call__(self, spec: KernelSpec) -> PhaseKernel:
         by_edge = spec.timing.by_edge

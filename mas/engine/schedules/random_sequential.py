@@ -13,7 +13,7 @@ from mas.engine.plan.counters import EARNED_BONUS
 from mas.engine.plan.shards import Shard
 from mas.engine.plan.spec import GroupSpec, KernelSpec
 from mas.engine.schedules.phases import EachCell, Phase, PhaseKernel, Schedule, has_pools
-from mas.engine.steps.cells import Cell, Step, by_group, cell_at, degree, make_group_finder, neighbour
+from mas.engine.steps.cells import Cell, CellStep, by_group, cell_at, degree, make_group_finder, neighbour
 from mas.engine.steps.choosing import make_choose_step
 from mas.engine.steps.counting import make_count, raise_flags
 from mas.engine.steps.gathering import make_gather
@@ -38,7 +38,7 @@ def _in_round(cell: Cell, round_: int) -> Cell:
     return Cell(cell.number, cell.slot, cell.lane, cell.point, cell.key_low, cell.key_high, round_)
 
 
-def _make_first_action_step(spec: GroupSpec) -> Step:
+def _make_first_action_step(spec: GroupSpec) -> CellStep:
     learner_of, choose = spec.learner, make_choose_step(spec)
 
     def take_first_action(block: BlockMemory, group: GroupMemory, cell: Cell) -> None:
@@ -49,7 +49,9 @@ def _make_first_action_step(spec: GroupSpec) -> Step:
     return take_first_action
 
 
-def _for_any_slot(spec: KernelSpec, make_step: Callable[[GroupSpec], Step]) -> Callable[[BlockMemory, int, Cell], None]:
+def _for_any_slot(
+    spec: KernelSpec, make_step: Callable[[GroupSpec], CellStep]
+) -> Callable[[BlockMemory, int, Cell], None]:
     step, group_of = by_group(spec, make_step), make_group_finder(spec)
 
     @not_inlined
@@ -60,7 +62,7 @@ def _for_any_slot(spec: KernelSpec, make_step: Callable[[GroupSpec], Step]) -> C
     return take_step
 
 
-def make_turn_step(spec: KernelSpec, group_spec: GroupSpec) -> Step:
+def make_turn_step(spec: KernelSpec, group_spec: GroupSpec) -> CellStep:
     actions, pools, role_model = spec.actions, has_pools(spec), group_spec.learner.rule.role_model
     imitates, takes_best = role_model is not None, role_model == "best"
     choose, gather, reward = make_choose_step(group_spec), make_gather(group_spec), make_reward(group_spec)
@@ -118,7 +120,7 @@ def make_turns_kernel(spec: KernelSpec) -> PhaseKernel:
     return take_turns
 
 
-def make_census_step(spec: GroupSpec) -> Step:
+def make_census_step(spec: GroupSpec) -> CellStep:
     # Standing actions that nobody was rewarded for earn no bonus.
     actions, gather, reward = spec.actions, make_gather(spec), make_reward(replace(spec, shaping=None))
     count = make_count(spec)

@@ -5,7 +5,7 @@ from mas.engine.memory import BlockMemory, GroupMemory
 from mas.engine.plan.counters import DEFECTED
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.schedules.phases import EachCell, Phase, Schedule, has_pools
-from mas.engine.steps.cells import Cell, Step
+from mas.engine.steps.cells import Cell, CellStep
 from mas.engine.steps.choosing import make_choose_step
 from mas.engine.steps.counting import make_count, raise_flags
 from mas.engine.steps.gathering import make_gather
@@ -17,14 +17,14 @@ from mas.rules.events import COOPERATE
 from mas.rules.maths import scratch
 
 
-def make_flag_step(spec: GroupSpec) -> Step:
+def make_flag_step(spec: GroupSpec) -> CellStep:
     def flag_defection(block: BlockMemory, group: GroupMemory, cell: Cell) -> None:
         raise_flags(block, cell, (block.actions[cell.number] != COOPERATE) * DEFECTED)
 
     return flag_defection
 
 
-def make_play_step(spec: GroupSpec) -> Step:
+def make_play_step(spec: GroupSpec) -> CellStep:
     actions, gather, reward = spec.actions, make_gather(spec), make_reward(spec)
     find_model, learn, count = make_model_finder(spec), make_learn(spec), make_count(spec)
 

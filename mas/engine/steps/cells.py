@@ -25,7 +25,7 @@ class Cell(NamedTuple):
     round: int
 
 
-Step = Callable[[Any, GroupMemory, Cell], Any]
+CellStep = Callable[[Any, GroupMemory, Cell], Any]
 """Takes the block's memory, which a schedule may have extended."""
 
 

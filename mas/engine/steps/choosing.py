@@ -7,7 +7,7 @@ from typing import Any
 from mas.engine.draws import CHOICE, NOISE, SLIP, below, uniform
 from mas.engine.memory import NO_ACTION, BlockMemory, GroupMemory
 from mas.engine.plan.spec import GroupSpec
-from mas.engine.steps.cells import BAD_ODDS, Cell, Step, cell_draw, make_state_reader, report_fault
+from mas.engine.steps.cells import BAD_ODDS, Cell, CellStep, cell_draw, make_state_reader, report_fault
 from mas.rules.events import Option
 from mas.rules.maths import scratch
 
@@ -115,7 +115,7 @@ def make_action_chooser(spec: GroupSpec) -> Callable[[BlockMemory, GroupMemory, 
     return choose_action
 
 
-def make_choose_step(spec: GroupSpec) -> Step:
+def make_choose_step(spec: GroupSpec) -> CellStep:
     choose_action = make_action_chooser(spec)
 
     def choose_step(block: BlockMemory, group: GroupMemory, cell: Cell) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mas.engine.draws import ROLE_MODEL, below, scramble
 from mas.engine.memory import BlockMemory, GroupMemory
 from mas.engine.plan.spec import GroupSpec
-from mas.engine.steps.cells import Cell, Step, cell_draw, degree, make_action_reader, neighbour, number_of
+from mas.engine.steps.cells import Cell, CellStep, cell_draw, degree, make_action_reader, neighbour, number_of
 from mas.engine.steps.gathering import make_gather
 from mas.engine.steps.rewarding import Earnings, make_combine, make_reward
 from mas.rules.events import NONE
@@ -46,7 +46,7 @@ def make_show(spec: GroupSpec) -> Callable[[BlockMemory, Cell, Earnings, int], N
     return show
 
 
-def make_show_step(spec: GroupSpec) -> Step:
+def make_show_step(spec: GroupSpec) -> CellStep:
     actions, gather, reward, show = spec.actions, make_gather(spec), make_reward(spec), make_show(spec)
 
     def show_earnings(block: BlockMemory, group: GroupMemory, cell: Cell) -> None:

@@ -7,7 +7,7 @@ from mas.engine.draws import KICK_OFF, MOVE, NEXT_CHOICE, below, draw
 from mas.engine.memory import NO_ACTION, BlockMemory, GroupMemory, TransitionMemory
 from mas.engine.plan.counters import EARNED_BONUS, GroupRows
 from mas.engine.plan.spec import GroupSpec
-from mas.engine.steps.cells import Cell, Step, cell_draw, neighbour, number_of
+from mas.engine.steps.cells import Cell, CellStep, cell_draw, neighbour, number_of
 from mas.engine.steps.choosing import make_decide
 from mas.engine.steps.counting import add, raise_flags
 from mas.engine.steps.imitation import NO_MODEL
@@ -77,7 +77,7 @@ def _make_imagine(spec: GroupSpec) -> Callable[[BlockMemory, GroupMemory, Cell, 
     return imagine
 
 
-def make_move_step(spec: GroupSpec) -> Step:
+def make_move_step(spec: GroupSpec) -> CellStep:
     shape, plan, update, imagine = make_shape(spec), make_plan(spec), make_update(spec), _make_imagine(spec)
     imagines, looks_ahead = spec.mirrors or spec.swaps, spec.learner.rule.looks_ahead
     timeouts_row = GroupRows.of(spec).outcomes

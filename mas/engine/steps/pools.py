@@ -6,7 +6,7 @@ import numpy as np
 
 from mas.engine.memory import BlockMemory, GroupMemory
 from mas.engine.plan.spec import GroupSpec
-from mas.engine.steps.cells import Cell, Step, as_float, degree, neighbour, number_of
+from mas.engine.steps.cells import Cell, CellStep, as_float, degree, neighbour, number_of
 from mas.engine.steps.imitation import make_show
 from mas.engine.steps.rewarding import Earnings
 from mas.rules.events import Neighbourhood
@@ -24,7 +24,7 @@ def neighbourhood(block: BlockMemory, host: int, size: int) -> Neighbourhood:
     return Neighbourhood(size, int(np.int32(block.pools[pool + PLAYERS])), block.pools[pool + POT])
 
 
-def make_pool_step(spec: GroupSpec) -> Step:
+def make_pool_step(spec: GroupSpec) -> CellStep:
     game_of: Any = spec.group_game
 
     def fill_pool(block: BlockMemory, group: GroupMemory, cell: Cell) -> None:
@@ -39,7 +39,7 @@ def make_pool_step(spec: GroupSpec) -> Step:
     return fill_pool
 
 
-def make_pay_step(spec: GroupSpec) -> Step:
+def make_pay_step(spec: GroupSpec) -> CellStep:
     game_of: Any = spec.group_game
     shows_rewards, show = spec.shows_rewards, make_show(spec)
 

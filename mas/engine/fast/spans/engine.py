@@ -11,7 +11,7 @@ from mas.engine.plain import Engine, Kernel, close_round
 from mas.engine.plan.point_sets import Batching
 from mas.engine.plan.spec import GroupSpec, Workload
 from mas.engine.schedules.phases import Phase
-from mas.engine.steps.cells import Cell, Step, by_group
+from mas.engine.steps.cells import Cell, CellStep, by_group
 from mas.engine.steps.rates import points_of
 
 FULL_POINT = 160
@@ -102,7 +102,7 @@ class SpanEngine(Engine):
 
         return empty_counts
 
-    def each_index(self, step: Step) -> SpanStep:
+    def each_index(self, step: CellStep) -> SpanStep:
         """A plain step in a flat loop. It must not look at neighbours where a span may hold several slots."""
         cell_of = self.make_cell_reader()
 

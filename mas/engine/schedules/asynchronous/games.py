@@ -11,7 +11,7 @@ from mas.engine.draws import ORDER, OTHER_SIDE, SECOND_ORDER, SIDE, draw, rank
 from mas.engine.memory import NOT_RECORDED, BlockMemory, GroupMemory
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.schedules.asynchronous.memory import AsyncMemory
-from mas.engine.steps.cells import Cell, Step, as_float, make_action_reader
+from mas.engine.steps.cells import Cell, CellStep, as_float, make_action_reader
 from mas.engine.steps.counting import flags_of, make_count_games, make_preference_step, record_games, record_place
 from mas.engine.steps.gathering import one_game
 from mas.engine.steps.imitation import NO_MODEL
@@ -87,7 +87,7 @@ def make_record_step(spec: GroupSpec) -> Callable[[AsyncMemory, GroupMemory, Cel
     return record_round
 
 
-def make_census_step(spec: GroupSpec) -> Step:
+def make_census_step(spec: GroupSpec) -> CellStep:
     record_round, count_preference = make_record_step(spec), make_preference_step(spec)
 
     def take_census(block: AsyncMemory, group: GroupMemory, cell: Cell) -> None:

@@ -8,7 +8,7 @@ from mas.engine.plan.spec import GroupSpec, KernelSpec
 from mas.engine.schedules.asynchronous.games import make_finish_game, rank_of, shuffle_of
 from mas.engine.schedules.asynchronous.memory import AsyncMemory
 from mas.engine.schedules.phases import PhaseKernel
-from mas.engine.steps.cells import Cell, Step, by_group, cell_with_key, make_group_finder
+from mas.engine.steps.cells import Cell, CellStep, by_group, cell_with_key, make_group_finder
 from mas.engine.steps.choosing import make_action_chooser
 from mas.engine.steps.counting import raise_flags
 
@@ -52,7 +52,7 @@ def _post(block: AsyncMemory, edge: int, lane: int, action: int) -> None:
     links.posted[link] += 1
 
 
-def make_queue_step(spec: GroupSpec) -> Step:
+def make_queue_step(spec: GroupSpec) -> CellStep:
     def queue_games(block: AsyncMemory, group: GroupMemory, cell: Cell) -> None:
         shuffle = shuffle_of(block, cell.lane, cell.round)
         for index in range(block.offsets[cell.slot], block.offsets[cell.slot + 1]):
