@@ -15,6 +15,7 @@ from mas.report.style import ACTION_COLOURS, Chart, NothingToDraw, literal, plai
 from mas.report.wording import action_name, trial_name
 from mas.results.remarks import number
 from mas.results.results import Results
+from mas.scenario.schedules import SCHEDULES
 
 MOST_AGENTS = 4
 MOST_VALUES = 4
@@ -68,7 +69,8 @@ def _has_values(results: Results, trial: pd.Series, own: pd.DataFrame) -> bool:
 
 
 def _caption(results: Results, trial: pd.Series, rows: pd.DataFrame, has_strip: bool) -> str:
-    step, last = rows["round"].min(), " in its last game" * (results.settings.at(trial["point"])["schedule"] == "async")
+    timing = SCHEDULES[results.settings.at(trial["point"])["schedule"]]
+    step, last = rows["round"].min(), " in its last game" * timing.by_edge
     return (
         f"Its {results.headline} is {number(trial[results.headline])}."
         + " It is left out of the summary." * (not trial["included"])

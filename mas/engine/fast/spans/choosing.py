@@ -1,19 +1,15 @@
 """A span's choices, and the greedy cases that they follow from."""
 
-from dataclasses import replace
-
 from mas.compiler.hints import only_if
-from mas.compiler.layout import Grid
 from mas.engine.draws import CHOICE
 from mas.engine.fast.choice_masks import FIRST_BETTER, SECOND_BETTER, TIED, choice_mask, uses_masks
 from mas.engine.fast.spans.draw_cache import SPAN, entry_of
 from mas.engine.fast.spans.engine import Span, SpanEngine, SpanStep
-from mas.engine.fast.spans.memory import ROW, SpanGroup, SpanMemory
+from mas.engine.fast.spans.memory import SpanGroup, SpanMemory
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.steps.cells import BAD_ODDS, Cell, cell_draw, make_state_reader, report_fault
-from mas.engine.steps.choosing import Choice, make_choose, make_decide, make_value_weigher, sample
+from mas.engine.steps.choosing import Choice, make_choose, make_decide
 from mas.engine.steps.counting import make_preference_reader
-from mas.rules.maths import scratch
 
 
 def keeps_greedy_cases(spec: GroupSpec) -> bool:
@@ -49,34 +45,8 @@ def _decide_by_mask(block: SpanMemory, group: SpanGroup, cell: Cell, state: int,
 
 
 def make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
-    choose_later = _make_choose_step(engine, replace(spec, has_first_odds=False))
-    if not spec.has_first_odds:
-        return choose_later
-    # Apart, because one loop that holds both is too large to vectorise.
-    choose_first = _make_choose_step(engine, spec)
-
-    def choose_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
-        if span.round <= 1:
-            choose_first(block, group, span)
-        else:
-            choose_later(block, group, span)
-
-    return choose_span
-
-
-def _make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
-    actions, learner_of, state_of = spec.actions, spec.learner, make_state_reader(spec)
-    cell_of, plays, weigh_values = engine.make_cell_reader(), engine.plays, make_value_weigher(spec)
-    by_masks, buffered = keeps_greedy_cases(spec), Grid(0, 1, actions, planar=True)
-    # Cells are in different states, so a vector cannot load their values until they are copied side by side.
-    gathers = spec.states > 1 and spec.learner.rule.is_greedy() and spec.values is not None and not by_masks
-
-    def decide_from_buffer(block: SpanMemory, group: SpanGroup, cell: Cell, state: int, index: int) -> Choice:
-        weights = scratch(1, actions)[0]
-        weigh_values(group, cell, buffered(block.gather_buffer, ROW, index)[0], True, weights)
-        return sample(weights, block.draws[index])
-
-    choose = make_choose(spec, _decide_by_mask if by_masks else decide_from_buffer if gathers else make_decide(spec))
+    cell_of, plays, by_masks = engine.make_cell_reader(), engine.plays, keeps_greedy_cases(spec)
+    choose = make_choose(spec, _decide_by_mask if by_masks else make_decide(spec))
 
     def choose_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
         cache, any_faulty = block.cache, False
@@ -89,14 +59,8 @@ def _make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
                 block.draws[index] = choice_mask(group, cell.point, bits) if by_masks else bits
             for index in range(span.cells if by_masks else 0):
                 cache.masks[masks + index] = block.draws[index]
-        if gathers:
-            for index in range(span.cells):
-                cell = cell_of(block, span, index)
-                values = learner_of(group, cell).q[state_of(block, cell)]
-                for action in range(actions):
-                    block.gather_buffer[action * ROW + index] = values[action]
         for index in range(span.cells):
-            draw = cache.masks[masks + index] if by_masks else index if gathers else block.draws[index]
+            draw = cache.masks[masks + index] if by_masks else block.draws[index]
             action, faulty = choose(block, group, cell_of(block, span, index), draw)
             block.actions[span.cell + index] = only_if(plays(block, span, index), action)
             any_faulty |= faulty & plays(block, span, index)

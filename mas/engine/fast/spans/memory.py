@@ -12,7 +12,7 @@ import numpy as np
 
 from mas.engine.fast.choice_masks import MaskGroup, with_limits
 from mas.engine.fast.spans.draw_cache import SPAN, DrawCache, draw_cache
-from mas.engine.memory import BlockMemory, Bytes, Floats, GroupMemory, Ints, Longs, Words, aligned, extended, padded
+from mas.engine.memory import BlockMemory, Bytes, GroupMemory, Ints, Longs, Words, aligned, extended, padded
 from mas.engine.parameter_memory import parameter_memory
 from mas.engine.plan.batch import Batch
 from mas.engine.plan.counters import GroupRows
@@ -51,10 +51,8 @@ class SpanMemory(BlockMemory):
     cache: DrawCache
     greedy_cases: Bytes
     """For each cell."""
-
-    # For each cell of a span
     draws: Words
-    gather_buffer: Floats
+    """For each cell of a span."""
 
 
 def span_memory(block: BlockMemory, spec: KernelSpec, batch: Batch, one_point: bool, turns: int = 1) -> SpanMemory:
@@ -98,5 +96,4 @@ def span_memory(block: BlockMemory, spec: KernelSpec, batch: Batch, one_point: b
         cache=draw_cache(spec, batch, starts, block.slots, turns),
         greedy_cases=aligned(block.slots * block.lanes, np.uint8),
         draws=aligned(2 * SPAN, np.uint32),
-        gather_buffer=aligned(spec.actions * ROW),
     )

@@ -10,7 +10,6 @@ from mas.compiler.hints import not_inlined
 from mas.engine.fast.tiles.memory import CHUNK, MOST_BINS, MOST_BUCKETS, RECORD, TileMemory
 from mas.engine.schedules.asynchronous.games import Shuffle, rank_of
 
-FEW_RECORDS = 16
 BUCKET_RECORDS = 16_384
 RECORD_BITS = 31
 RECORD_MASK = (1 << RECORD_BITS) - 1
@@ -87,22 +86,11 @@ def sort_bucket(block: TileMemory, first: int, last: int, bucket_bits: int, shuf
         _rank_edges(block, records, shuffle)
         for index in range(records):
             block.unsorted[start - first + index] = block.ranks[CHUNK + index] << RECORD_BITS | start + index
-    if count <= FEW_RECORDS:
-        _sort_few(block, count)
-        return
     while count >> bits and 1 << bits < MOST_BINS:
         bits += 1
     _counting_sort(block, count, 32 + RECORD_BITS - bucket_bits - bits, 1 << bits)
-    _insertion_sort(block, count)
-
-
-def _sort_few(block: TileMemory, count: int) -> None:
-    """Places each item by counting the smaller ones, which takes no branch that could be mispredicted."""
-    for index in range(count):
-        item, place = block.unsorted[index], 0
-        for other in range(count):
-            place += block.unsorted[other] < item
-        block.order[place] = item
+    if count:
+        _insertion_sort(block, count)
 
 
 def _counting_sort(block: TileMemory, count: int, shift: int, bins: int) -> None:
