@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import assert_same, in_parts, local, triangle
-from tiny import uncompiled  # noqa: F401
+from tiny import play, uncompiled  # noqa: F401
 
 import mas
 
@@ -69,3 +69,36 @@ def test_a_fixed_strategy_that_begins_to_learn_no_longer_ignores_the_state():
             self.number[0, 0] = step.their_action
 
     assert mas.Always.ignores_state and not Fickle.ignores_state
+
+
+class ReadsEveryone(mas.Shaping):
+    def reward(self, outcome):
+        return outcome.payoff + outcome.all_cooperated
+
+
+class ReadsItsPlan(mas.QLearning):
+    def learn(self, step):
+        self.move_towards(step, self.q[step.next_state, step.next_action])
+
+
+@pytest.mark.parametrize(
+    ("key", "rule", "attribute"),
+    [("shaping", ReadsEveryone(), "sees_everyone"), ("learner", ReadsItsPlan(alpha=0.1, gamma=0.9), "looks_ahead")],
+)
+def test_a_field_that_would_be_left_blank_must_be_asked_for(key, rule, attribute):
+    with pytest.raises(mas.BadInput, match=f"only if {type(rule).__name__} sets {attribute}"):
+        mas.start(mas.load("ipd_triangle", {f"agents.learners.{key}": rule}))
+
+
+class AlwaysTheSecond:
+    def weight(self, option):
+        return float(option.action)
+
+
+class MixedIn(AlwaysTheSecond, mas.Exploration):
+    pass
+
+
+def test_a_method_can_come_from_a_mixin():
+    group = {"learner": {"kind": "q_learning", "alpha": 0.1, "gamma": 0.9}, "exploration": MixedIn()}
+    assert play({"all": group}, rounds=20).summary.cooperation[0] == 0

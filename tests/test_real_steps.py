@@ -122,13 +122,8 @@ def test_a_fast_path_shows_the_plain_engines_steps_and_games(path, has_states):
     assert all(fast[call] == plain[call] for call in calls if call[0] != "reward")
 
 
-WEIGHS_IDLE_AGENTS = pytest.mark.xfail(strict=True, reason="lockstep also chooses for agents that sit out a turn")
-
-
 @pytest.mark.usefixtures("uncompiled")
-@pytest.mark.parametrize(
-    "path", [pytest.param(path, marks=WEIGHS_IDLE_AGENTS if path == "lockstep" else ()) for path in FAST_PATHS]
-)
+@pytest.mark.parametrize("path", FAST_PATHS)
 def test_a_fast_path_weighs_only_the_plain_engines_choices(path):
     fast, plain = ({call for call in calls if call[0] == "weight"} for calls in fast_and_plain_calls(path, True))
     assert fast == plain

@@ -31,6 +31,9 @@ _VECTOR_OPTIONS = {
     "vectorizer-maximize-bandwidth": ("true", "false"),
     # Spans are short, and unrolled loops would leave much of them to the scalar remainder.
     "force-vector-interleave": ("1", "0"),
+    # What a rule does depends on random actions, so computing both ways is cheaper than a mispredicted branch.
+    "two-entry-phi-node-folding-threshold": ("16", "4"),
+    "phi-node-folding-threshold": ("8", "2"),
 }
 
 _body: Any

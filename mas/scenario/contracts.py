@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from difflib import get_close_matches
 from itertools import pairwise
 from numbers import Integral
@@ -16,15 +16,20 @@ from mas.scenario.user_code import names_in
 
 _ALTERNATIVES = ("act",)
 """A learner may define `probability` or have a table `q` instead."""
+_ON_REQUEST = {
+    "shaping": {"all_cooperated": "sees_everyone"},
+    "learner": {"next_action": "looks_ahead"} | {f"model_{name}": "role_model" for name in ("action", "payoff", "reward")},
+}
+"""For each family, the fields that the engine fills only for a class that sets an attribute."""
 
 
 def check_contract(rule: type[Rule]) -> None:
     if rule.is_built_in():
         return
-    parents = [parent for parent in reversed(rule.__mro__) if issubclass(parent, Rule) and parent is not Rule]
-    _check_attributes(rule, [parent for parent in parents if parent.is_built_in()])
-    expected = _methods([parent for parent in parents if parent.is_built_in()])
-    own = _methods([parent for parent in parents if not parent.is_built_in()])
+    parents = [parent for parent in reversed(rule.__mro__) if parent not in Rule.__mro__]
+    built_in = [parent for parent in parents if issubclass(parent, Rule) and parent.is_built_in()]
+    _check_attributes(rule, built_in)
+    expected, own = _methods(built_in), _methods([parent for parent in parents if parent not in built_in])
     inherited = [name for name in expected if name not in own]
     called = {name for method in own.values() for name in names_in(method.__code__)}
     for name, method in own.items():
@@ -33,6 +38,9 @@ def check_contract(rule: type[Rule]) -> None:
             _check_override(where, method, expected[name])
         elif name not in called and (meant := get_close_matches(name, inherited, n=1, cutoff=0.8)):
             raise BadInput(f'would never call {where}; did you mean "{meant[0]}"?')
+    for field, attribute in _ON_REQUEST.get(rule.family, {}).items():
+        if field in called and not hasattr(rule, field) and not getattr(rule, attribute):
+            raise BadInput(f"reads {field}, which is filled in only if {rule.__name__} sets {attribute}")
     for name in inherited:
         is_missing = expected[name].__code__.co_names == ("NotImplementedError",)
         if is_missing and name not in _ALTERNATIVES:
@@ -68,7 +76,7 @@ def _choices(kind: Any) -> list[Any]:
     return [choice for part in parts for choice in part] if all(parts) else []
 
 
-def _methods(classes: list[type[Rule]]) -> dict[str, FunctionType]:
+def _methods(classes: Sequence[type]) -> dict[str, FunctionType]:
     members = {name: value for scope in classes for name, value in vars(scope).items()}
     return {name: value for name, value in members.items() if isinstance(value, FunctionType) and name[0] != "_"}
 

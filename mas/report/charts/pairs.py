@@ -52,7 +52,8 @@ def values(results: Results, point: int | None = None, trial: int | None = None)
     for axes, own in zip(chart.panels(len(tables), len(tables)), tables, strict=True):
         _table(axes, own, columns)
         axes.set_box_aspect(0.6 if len(columns) <= 4 else None)
-        axes.set(title=literal(f"agent {own['label'].iloc[0]}", 40), xlabel="action", ylabel="state")
+        towards = "".join(f", towards {label}" for label in own.get("neighbour", own["label"][:0]).dropna()[:1])
+        axes.set(title=literal(f"agent {own['label'].iloc[0]}{towards}", 40), xlabel="action", ylabel="state")
     return chart
 
 

@@ -47,6 +47,8 @@ def _decide_by_mask(block: SpanMemory, group: SpanGroup, cell: Cell, state: int,
 def make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
     cell_of, plays, by_masks = engine.make_cell_reader(), engine.plays, keeps_greedy_cases(spec)
     choose = make_choose(spec, _decide_by_mask if by_masks else make_decide(spec))
+    # A branch keeps the loop from vectorising, but a user's rule is never asked about a cell that sits out.
+    is_built_in = spec.exploration.rule.is_built_in() and (spec.learner.rule.is_built_in() or by_masks)
 
     def choose_span(block: SpanMemory, group: SpanGroup, span: Span) -> None:
         cache, any_faulty = block.cache, False
@@ -61,7 +63,9 @@ def make_choose_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
                 cache.masks[masks + index] = block.draws[index]
         for index in range(span.cells):
             draw = cache.masks[masks + index] if by_masks else block.draws[index]
-            action, faulty = choose(block, group, cell_of(block, span, index), draw)
+            action, faulty = 0, False
+            if is_built_in or plays(block, span, index):
+                action, faulty = choose(block, group, cell_of(block, span, index), draw)
             block.actions[span.cell + index] = only_if(plays(block, span, index), action)
             any_faulty |= faulty & plays(block, span, index)
         report_fault(group, any_faulty, BAD_ODDS)
