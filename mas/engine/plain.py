@@ -50,7 +50,7 @@ class Engine:
     @classmethod
     def for_workload(cls, workload: Workload) -> Self | None:
         """None where a fast path does not apply."""
-        return cls(workload.spec)
+        return cls(workload.spec.planar() if workload.spec.timing.all_at_once else workload.spec)
 
     @property
     def memory_type(self) -> type:

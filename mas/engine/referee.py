@@ -13,8 +13,8 @@ from mas.engine.plan.batch import Batch
 from mas.engine.plan.population import Population
 from mas.engine.plan.shards import uncut
 from mas.engine.plan.spec import GroupSpec
-from mas.engine.schedules import schedule_of
 from mas.engine.schedules.phases import EachCell, Phase
+from mas.engine.schedules.sync import BEFORE_LEARNING
 from mas.engine.steps.cells import Cell, CellStep, make_state_reader
 from mas.engine.steps.gathering import make_gather
 from mas.engine.steps.learning import make_observe
@@ -58,8 +58,8 @@ class _RefereeEngine(Engine):
     memory_type = _RefereeMemory
 
     def all_phases(self) -> list[Phase]:
-        _choosing, *between, _learning = schedule_of(self.spec).phases
-        return [SET_RATES, *between, Phase(EachCell(_make_judge_step)), CLOSE_ROUND]
+        _choosing, *before_the_games = BEFORE_LEARNING
+        return [SET_RATES, *before_the_games, Phase(EachCell(_make_judge_step)), CLOSE_ROUND]
 
 
 class Verdict(NamedTuple):

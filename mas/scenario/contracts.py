@@ -16,9 +16,10 @@ from mas.scenario.user_code import names_in
 
 _ALTERNATIVES = ("act",)
 """A learner may define `probability` or have a table `q` instead."""
+_MODEL_FIELDS = "model_action", "model_payoff", "model_reward"
 _ON_REQUEST = {
     "shaping": {"all_cooperated": "sees_everyone"},
-    "learner": {"next_action": "looks_ahead"} | {f"model_{name}": "role_model" for name in ("action", "payoff", "reward")},
+    "learner": {"next_action": "looks_ahead"} | dict.fromkeys(_MODEL_FIELDS, "role_model"),
 }
 """For each family, the fields that the engine fills only for a class that sets an attribute."""
 

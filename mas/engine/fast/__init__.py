@@ -22,5 +22,5 @@ def _engines() -> list[type[Engine]]:
 
 
 def engine_for(workload: Workload) -> Engine:
-    applying = (kind.for_workload(workload) for kind in _engines() if not workload.is_plain)
-    return next(filter(None, applying), Engine(workload.spec))
+    kinds = [Engine] if workload.is_plain else [*_engines(), Engine]
+    return next(filter(None, (kind.for_workload(workload) for kind in kinds)))

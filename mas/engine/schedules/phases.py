@@ -10,6 +10,7 @@ from mas.engine.plan.batch import Batch
 from mas.engine.plan.shards import Shard
 from mas.engine.plan.spec import GroupSpec, KernelSpec
 from mas.engine.steps.cells import CellStep, by_group, cell_at, cell_with_key
+from mas.engine.steps.counting import make_preference_step
 
 PhaseKernel = Callable[[Any, range, int], None]
 """Takes the block's memory, some lanes and the round."""
@@ -65,3 +66,7 @@ class EachCell:
 
 def has_pools(spec: KernelSpec) -> bool:
     return spec.form == "group"
+
+
+COUNT_PREFERENCES = Phase(EachCell(make_preference_step), when=lambda spec: any(g.has_preference for g in spec.groups))
+"""The last phase of every schedule on a network."""

@@ -12,7 +12,7 @@ from mas.engine.plan.batch import Batch
 from mas.engine.plan.counters import EARNED_BONUS
 from mas.engine.plan.shards import Shard
 from mas.engine.plan.spec import GroupSpec, KernelSpec
-from mas.engine.schedules.phases import EachCell, Phase, PhaseKernel, Schedule, has_pools
+from mas.engine.schedules.phases import COUNT_PREFERENCES, EachCell, Phase, PhaseKernel, Schedule, has_pools
 from mas.engine.steps.cells import Cell, CellStep, by_group, cell_at, degree, make_group_finder, neighbour
 from mas.engine.steps.choosing import make_choose_step
 from mas.engine.steps.counting import make_count, raise_flags
@@ -133,6 +133,6 @@ def make_census_step(spec: GroupSpec) -> CellStep:
 
 
 BEFORE_TURNS = Phase(EachCell(_make_first_action_step)), Phase(EachCell(make_pool_step), when=has_pools)
-AFTER_TURNS = Phase(EachCell(make_pay_step), when=has_pools), Phase(EachCell(make_census_step))
+AFTER_TURNS = Phase(EachCell(make_pay_step), when=has_pools), Phase(EachCell(make_census_step)), COUNT_PREFERENCES
 
 RANDOM_SEQUENTIAL = Schedule((*BEFORE_TURNS, Phase(make_turns_kernel), *AFTER_TURNS), SequentialMemory, allocate)

@@ -125,15 +125,14 @@ def make_preference_step(spec: GroupSpec) -> Callable[[Any, GroupMemory, Cell], 
 
 
 def make_count(spec: GroupSpec) -> Callable[[BlockMemory, GroupMemory, Cell, Meeting, Earnings], None]:
-    count_games, count_preference = make_count_games(spec), make_preference_step(spec)
+    count_games = make_count_games(spec)
 
     def count(block: BlockMemory, group: GroupMemory, cell: Cell, meeting: Meeting, earnings: Earnings) -> None:
-        """The whole round of a cell that plays all its neighbours with one action."""
+        """The games of a cell that plays all its neighbours with one action."""
         count_games(group, cell, meeting, earnings)
         raise_flags(block, cell, flags_of(meeting, earnings))
         place = record_place(block, cell)
         if place != NOT_RECORDED:
             record_games(block, place, meeting.action, 1, meeting.cooperators, earnings.payoff)
-        count_preference(block, group, cell)
 
     return count

@@ -19,7 +19,7 @@ from mas.engine.plan.point_sets import Batching
 from mas.engine.plan.shards import Shard
 from mas.engine.plan.spec import KernelSpec, Workload
 from mas.engine.schedules import schedule_of
-from mas.engine.schedules.asynchronous import ASYNC, CENSUS, RECEIVE
+from mas.engine.schedules.asynchronous import ASYNC, FINISH
 from mas.engine.schedules.asynchronous.games import Shuffle, shuffle_of
 from mas.engine.schedules.asynchronous.queues import enqueue, make_play_on
 from mas.engine.schedules.phases import Phase, PhaseKernel
@@ -116,7 +116,7 @@ class FastPath(Engine):
         return tile_memory(super().allocate(block, batch, shard), batch, shard)
 
     def all_phases(self) -> list[Phase]:
-        return [Phase(_make_parameter_kernel), Phase(_make_tiles_kernel), RECEIVE, CENSUS, CLOSE_ROUND]
+        return [Phase(_make_parameter_kernel), Phase(_make_tiles_kernel), *FINISH, CLOSE_ROUND]
 
     def restart(self, kernel: Kernel, round_: int) -> None:
         kernel(0, 0, 1)

@@ -18,7 +18,7 @@ from mas.engine.plan.point_sets import Batching
 from mas.engine.plan.shards import Shard
 from mas.engine.plan.spec import Workload
 from mas.engine.schedules import schedule_of, sync
-from mas.engine.schedules.phases import EachCell, Phase
+from mas.engine.schedules.phases import COUNT_PREFERENCES, EachCell, Phase
 from mas.engine.steps import choosing, imitation, pools
 
 FEWEST_CELLS = 16
@@ -32,7 +32,10 @@ _SPAN_STEPS: dict[Any, Any] = {
     EachCell(pools.make_pool_step): neighbourhoods.make_pool_step,
     EachCell(pools.make_pay_step): neighbourhoods.make_pay_step,
     EachCell(imitation.make_show_step): steps.make_show_step,
-    EachCell(sync.make_play_step): steps.make_play_step,
+    # One step takes the last three phases, while the span is in the cache.
+    sync.MEET.make_kernel: steps.make_play_step,
+    sync.LEARN.make_kernel: None,
+    COUNT_PREFERENCES.make_kernel: None,
 }
 
 
@@ -76,7 +79,7 @@ class FastPath(SpanEngine):
             if make_step is steps.make_flag_step:
                 united = Phase(lambda spec: unite_repeats, phase.shares)
                 phases += [replace(in_spans, shares=()), united, Phase(lambda spec: _spread_flags)]
-            else:
+            elif make_step:
                 phases.append(in_spans)
         return phases
 

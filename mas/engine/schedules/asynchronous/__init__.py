@@ -8,9 +8,9 @@ from mas.engine.schedules.asynchronous.games import make_census_step
 from mas.engine.schedules.asynchronous.memory import AsyncMemory, allocate
 from mas.engine.schedules.asynchronous.messages import make_receive_kernel, share_messages
 from mas.engine.schedules.asynchronous.queues import make_queue_step, make_queues_kernel
-from mas.engine.schedules.phases import EachCell, Phase, Schedule
+from mas.engine.schedules.phases import COUNT_PREFERENCES, EachCell, Phase, Schedule
 
-RECEIVE = Phase(make_receive_kernel, shares=(share_messages,))
-CENSUS = Phase(EachCell(make_census_step))
+QUEUE_AND_PLAY = Phase(EachCell(make_queue_step)), Phase(make_queues_kernel)
+FINISH = Phase(make_receive_kernel, shares=(share_messages,)), Phase(EachCell(make_census_step)), COUNT_PREFERENCES
 
-ASYNC = Schedule((Phase(EachCell(make_queue_step)), Phase(make_queues_kernel), RECEIVE, CENSUS), AsyncMemory, allocate)
+ASYNC = Schedule((*QUEUE_AND_PLAY, *FINISH), AsyncMemory, allocate)

@@ -12,7 +12,7 @@ from mas.engine.memory import NOT_RECORDED, BlockMemory, GroupMemory
 from mas.engine.plan.spec import GroupSpec
 from mas.engine.schedules.asynchronous.memory import AsyncMemory
 from mas.engine.steps.cells import Cell, CellStep, as_float, make_action_reader
-from mas.engine.steps.counting import flags_of, make_count_games, make_preference_step, record_games, record_place
+from mas.engine.steps.counting import flags_of, make_count_games, record_games, record_place
 from mas.engine.steps.gathering import one_game
 from mas.engine.steps.imitation import NO_MODEL
 from mas.engine.steps.learning import make_learn
@@ -88,12 +88,11 @@ def make_record_step(spec: GroupSpec) -> Callable[[AsyncMemory, GroupMemory, Cel
 
 
 def make_census_step(spec: GroupSpec) -> CellStep:
-    record_round, count_preference = make_record_step(spec), make_preference_step(spec)
+    record_round = make_record_step(spec)
 
     def take_census(block: AsyncMemory, group: GroupMemory, cell: Cell) -> None:
         place = record_place(block, cell)
         if place != NOT_RECORDED:
             record_round(block, group, cell, place)
-        count_preference(block, group, cell)
 
     return take_census
