@@ -36,6 +36,15 @@ _FRAGMENT_OPTIONS = {**OPTIONS, "nopython": True, "no_cpython_wrapper": True, "b
 class _Unfinished(JITCodeLibrary):
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
+    def add_ir_module(self, module: Any) -> None:
+        """LLVM counts x86's gather instructions as cheap, but single loads are quicker."""
+        triple, _, features = self._codegen.magic_tuple()
+        for function in module.functions if triple.startswith("x86") else ():
+            if not function.is_declaration:
+                # Past llvmlite's own list of attributes, which lacks this one.
+                set.add(function.attributes, f'"target-features"="{features},+prefer-no-gather"')
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
