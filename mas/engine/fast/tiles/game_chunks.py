@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mas.compiler.hints import WORD, not_inlined, only_if, prefetch
+from mas.compiler.hints import not_inlined, only_if, prefetch
 from mas.engine.draws import CHOICE, draw
 from mas.engine.fast.choice_masks import MaskGroup, choice_mask, greedy_case, uses_masks
 from mas.engine.fast.tiles.memory import ACTION, AHEAD, BITS, CELL, DRAW, EDGE, RANK, ROW, SLOT, WATCHED, TileMemory
@@ -61,9 +61,7 @@ def _make_count(spec: KernelSpec) -> SideStep:
             is_own = is_member(block, group, game, side)
             mine = only_if(is_own, block.chunk[(ACTION + side) * ROW + game])
             theirs = only_if(is_own, block.chunk[(ACTION + 1 - side) * ROW + game])
-            # In 32 bits, of which a vector holds twice as many.
-            played, own = played + is_own & WORD, own + mine & WORD
-            other, both = other + theirs & WORD, both + (mine & theirs) & WORD
+            played, own, other, both = played + is_own, own + mine, other + theirs, both + (mine & theirs)
         times, cell = two_action_outcomes(played, own, other, both), Cell(0, 0, lane, 0, 0, 0, 0)
         for outcome in range(4):
             add(group, outcome >> 1, cell, times[outcome])
