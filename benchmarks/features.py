@@ -1,7 +1,9 @@
 """What each feature costs, through Python, on one core: each case is ipd_triangle with something changed."""
 
+import os
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import mas
 from mas.scenario.loading import read_overrides
@@ -31,6 +33,8 @@ CASES = {
     "777 agents, 3 trials": (MID, "trials=3", "rounds=10000"),
     "777 agents, 20 points of 5 trials": (MID, "trials=5", "rounds=1000", BONUSES % 20),
     "100 agents, a graph for each trial": (MID, "topology.n=100", "topology.resample=per_trial", "trials=40"),
+    "100 agents, a share placed for each trial": (MID, "topology.n=100", TWO_KINDS, "trials=40"),
+    "100 agents, a share placed once": (MID, "topology.n=100", TWO_KINDS, "agents.a.resample=never", "trials=40"),
     "lattice": LARGE,
     "lattice, cooperating_neighbours": (*LARGE, f"{G}.observation=cooperating_neighbours"),
     "lattice, with tit-for-tat": (*LARGE, MIXED),
@@ -46,12 +50,19 @@ CASES = {
 }
 
 
-def features(chosen=CASES):
+def _nanoseconds(scenario):
     """Processor time of the whole call, with the kernel compiled, for each learning step."""
-    yield "case", "ns per update"
+    for _ in range(2):
+        began = time.process_time()
+        run = mas.simulate(scenario, placement="local").run
+    return f"{(time.process_time() - began) / run['agent_updates'] * 1e9:.1f}"
+
+
+def features(chosen=CASES):
+    yield "case", "ns per update", "in the plain engine"
     for name in chosen:
         scenario = mas.load("ipd_triangle", read_overrides(["measure={last: 0.25}", *CASES[name]]))
-        for _ in range(2):
-            began = time.process_time()
-            run = mas.simulate(scenario, placement="local").run
-        yield name, f"{(time.process_time() - began) / run['agent_updates'] * 1e9:.1f}"
+        fast = _nanoseconds(scenario)
+        with patch.dict(os.environ, MAS_PLAIN="1"):
+            plain = _nanoseconds(scenario)
+        yield name, fast, plain

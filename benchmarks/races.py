@@ -1,5 +1,6 @@
 """The product beside its peers. Each race yields rows: the work, the product's run, the peer, and both rates."""
 
+import os
 from typing import NamedTuple
 
 from benchmarks.agreement import check_large_graph, check_small_graph, check_trials
@@ -20,9 +21,9 @@ class Row(NamedTuple):
     their_rate: float
 
 
-def _large(topology, schedule, rounds, flags):
+def _large(topology, schedule, rounds, flags, environment=None):
     changes = f"topology={topology}", f"schedule={schedule}", f"rounds={rounds}", "trials=1", "measure={last: 0.25}"
-    return product("ipd_triangle", *changes, flags=flags)
+    return product("ipd_triangle", *changes, flags=flags, environment=environment)
 
 
 def _plain_c(topology, schedule, trials, rounds, bonuses=(1.9,)):
@@ -71,6 +72,13 @@ def scale_free():
     yield from _large_sync("scale-free million, sync", SCALE_FREE, 1000)
 
 
+def plain_engine():
+    run = _large(LATTICE, "sync", 1000, ["--placement=local", "--no-report"], os.environ | {"MAS_PLAIN": "1"})
+    other = _plain_c(LATTICE, "sync", 1, 1000)
+    check_large_graph("C", run, other.results)
+    yield Row("1000×1000 lattice, sync, the plain engine on one core", run, run.rate, "C, one core", other.rate)
+
+
 def async_sweep():
     run = product("ipd_topologies", "schedule=async")
     others = {graph: _plain_c(graph, "async", 50, 20_000, BONUSES) for graph in SMALL_GRAPHS}
@@ -88,7 +96,7 @@ def async_large():
 
 
 def async_mid():
-    """A graph too large to be played abreast, and small enough for C to keep in its fastest cache."""
+    """A graph too large to be played in lockstep, and small enough for C to keep in its fastest cache."""
     changes = f"topology={MID_SIZED}", "schedule=async", "trials=400", "rounds=5000", "measure={last: 0.25}"
     run, other = product("ipd_triangle", *changes), _plain_c(MID_SIZED, "async", 100, 5000)
     check_small_graph("C", other.results, 5000, *changes[:2])
@@ -114,5 +122,15 @@ def barriers():
 
 RACES = {
     race.__name__: race
-    for race in (sync_sweep, sync_lattice, scale_free, async_sweep, async_mid, async_large, soccer, barriers)
+    for race in (
+        sync_sweep,
+        sync_lattice,
+        scale_free,
+        plain_engine,
+        async_sweep,
+        async_mid,
+        async_large,
+        soccer,
+        barriers,
+    )
 }

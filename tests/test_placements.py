@@ -70,10 +70,10 @@ def test_points_share_draws_but_not_odds_or_seeds(schedule, topology, trials):
         {"kind": "barabasi_albert", "n": 80_000, "m": 2},
         {"kind": "watts_strogatz", "n": 250_000, "k": 4, "p": 0.02},
     ],
-    ids=["patches", "piles", "both"],
+    ids=["tiles", "buckets", "both"],
 )
 def test_patches_and_piles_leave_a_large_async_round_in_order(topology):
-    """Whole, the graph is played in patches or dealt into piles. Its ninths are too small for either."""
+    """Whole, the graph is played in tiles or sorted in buckets. Its ninths are too small for either."""
     scenario = triangle(schedule="async", topology=topology, rounds=4, trials=1)
     whole = local(scenario)
     owners = [agent * 9 // len(whole.agents) for agent in range(len(whole.agents))]

@@ -22,5 +22,5 @@ def _engines() -> list[type[Engine]]:
 
 
 def engine_for(workload: Workload) -> Engine:
-    kinds = [Engine] if workload.is_plain else [*_engines(), Engine]
+    kinds: list[type[Engine]] = [Engine] if workload.is_plain else [*_engines(), Engine]
     return next(filter(None, (kind.for_workload(workload) for kind in kinds)))
