@@ -11,13 +11,16 @@ import pytest
 from mas.compiler import cache
 
 PRINT_DIGESTS = """
+import os
+
 import mas
 from mas.compiler.translation import Translator
 from mas.engine.fast import engine_for
 from mas.engine.plan.study import Study
 from mas.scenario.loading import shipped
 
-for name in shipped():
+# What was built earlier in a process must not matter either.
+for name in sorted(shipped(), reverse=os.environ["PYTHONHASHSEED"] == "2"):
     if not name.startswith("ipd_") or name == "ipd_topologies":
         kernels = [engine_for(each.workload).make_kernel() for each in Study(mas.load(name)).point_sets]
         print(name, [Translator().translate(kernel, []).digest for kernel in kernels])
@@ -30,7 +33,7 @@ def test_the_shipped_scenarios_kernels_keep_their_names():
         for seed in "12"
     )
     assert b"wolf_rock_paper_scissors" in first
-    assert first.splitlines() == second.splitlines()
+    assert first.splitlines() == second.splitlines()[::-1]
 
 
 # Prints the function's answer, and whether it came from disk.

@@ -132,3 +132,15 @@ def test_an_imitator_that_never_gets_a_turn_has_its_first_action_as_its_strategy
     agents = play(agents, topology={"kind": "ring", "n": 40}, schedule="random_sequential").agents
     assert (agents.strategy == 1 - agents.cooperation).all()
     assert set(agents.strategy) == {"C": {0}, "D": {1}, None: {0, 1}}[first_action]
+
+
+class Undefined(mas.Shaping):
+    def reward(self, outcome):
+        return np.nan
+
+
+@in_python
+@pytest.mark.parametrize("learner", ["best_neighbour", "fermi"])
+def test_a_reward_that_is_nan_stops_an_imitators_run(learner):
+    with pytest.raises(mas.RuleFailed, match="NaN"):
+        play({"all": {"learner": learner, "shaping": Undefined()}}, topology="triangle", rounds=2)

@@ -1,6 +1,7 @@
 """Functions whose compiled form is special, though their meaning is what is written here."""
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -11,9 +12,11 @@ BAD_INDEX = 1
 
 
 def not_inlined(function: Function) -> Function:
-    """Compiles a function once, by itself. All others are inlined into their callers."""
-    function.is_not_inlined = True  # type: ignore[attr-defined]
-    return function
+    """A copy that is compiled once, by itself. All other functions are inlined into their callers."""
+    parts = function.__code__, function.__globals__, function.__name__, function.__defaults__, function.__closure__
+    copy: Any = FunctionType(*parts)
+    copy.is_not_inlined = True
+    return copy
 
 
 def prefetch(array: Any, index: int) -> None:

@@ -43,7 +43,8 @@ class BestNeighbour(Imitator, kind="best_neighbour"):
     role_model = "best"
 
     def adopts(self, reward: float, model_reward: float) -> float:
-        return 1.0 if model_reward > reward else 0.0
+        # The product passes a NaN on, so that it stops the run.
+        return 1.0 if model_reward > reward else 0.0 * reward
 
 
 class Fermi(Imitator, kind="fermi"):
