@@ -85,7 +85,7 @@ def test_a_bad_value_stops_a_compiled_run(run, parent, body, message):
         ("QLearning", LEARN + "self.q[0, 0] = np.nan", "NaN"),
         ("Metric", "def score(self, step): return np.nan", "mine gave a number that is NaN"),
         ("Learner", "def probability(self, state, action): return -1.0 - action", "mine's probability gave no valid"),
-        ("QLearning", LEARN + "self.q[0, step.model_action] = 1", "mine.py:7: IndexError"),
+        ("QLearning", LEARN + "self.q[0, mas.NONE] = 1", "mine.py:7: IndexError"),
         ("QLearning", LEARN + "self.alpha = 1.0", "mine.py:7: .* keep what changes in a Table"),
     ],
 )
