@@ -23,6 +23,11 @@ def prefetch(array: Any, index: int) -> None:
     """Starts loading an element that is needed soon."""
 
 
+def select(condition: bool, if_true: float, if_false: float) -> float:
+    """A choice without a branch, and between values that are both loaded. The compiler undoes a plain `if` of that."""
+    return if_true if condition else if_false
+
+
 def only_if(condition: bool, count: int) -> int:
     """The count or 0, in 32 bits, of which a vector holds twice as many as of Numba's 64."""
     return count if condition else 0

@@ -51,6 +51,12 @@ def blend(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return choice
 
 
+@intrinsic
+def select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    signature = types.float64(types.boolean, types.float64, types.float64)
+    return signature, lambda context, builder, signature, arguments: blend(builder, *arguments)
+
+
 def _opaque(builder: Any, value: Any) -> Any:
     """Hides that a value was just loaded, lest writing it back become a masked store, which is slow on AMD."""
     frozen = ir.Instruction(builder.block, value.type, "freeze", [value])

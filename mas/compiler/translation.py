@@ -60,6 +60,7 @@ _PRIMITIVES: dict[Any, Any] = {
     hints.xorshift_multiply: _xorshift_multiply,
     maths.power_of_two: _power_of_two,
     maths.scratch: tables.scratch,
+    hints.select: tables.select,
     hints.eight_bytes: structs.eight_bytes,
     hints.set_eight_bytes: structs.set_eight_bytes,
     hints.prefetch: structs.prefetch,

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mas.compiler.hints import select
 from mas.engine.fast.lockstep.turns import ELSEWHERE, LockstepMemory, plays, turn_row
 from mas.engine.fast.spans.choosing import make_greedy_case_step
 from mas.engine.fast.spans.counting import each_recorded, make_games_step, make_preference_step, make_room_step
@@ -17,6 +18,7 @@ from mas.engine.steps.imitation import NO_MODEL
 from mas.engine.steps.learning import make_learn
 from mas.engine.steps.rewarding import make_reward
 from mas.rules.events import NONE
+from mas.rules.maths import scratch
 
 
 def note_played(block: LockstepMemory, lanes: range, round_: int, turn: int) -> None:
@@ -40,16 +42,32 @@ def make_play_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
         action, theirs, _, cooperators, _ = meeting_of(block, span, index, tally)
         return Meeting(action, theirs, np.int64(plays(block, span, index)), cooperators, NONE)  # type: ignore[arg-type]
 
-    count_games = make_games_step(engine, spec, game_of)
+    def learn_if_it_plays(block: LockstepMemory, group: SpanGroup, span: Span, index: int) -> None:
+        cell, game = cell_of(block, span, index), game_of(block, span, index, NONE)
+        if only_updates or game.neighbours > 0:
+            learn(block, group, cell, game, reward(block, group, cell, game), NO_MODEL)
+
+    def learn_and_undo(block: LockstepMemory, group: SpanGroup, span: Span, index: int) -> None:
+        """Quicker than masked stores. Only for built-in rules, which cannot fail on a step that did not happen."""
+        cell, game = cell_of(block, span, index), meeting_of(block, span, index, NONE)
+        values, before = learner_of(group, cell).q[0], scratch(1, actions)[0]
+        for action in range(actions):
+            before[action] = values[action]
+        learn(block, group, cell, game, reward(block, group, cell, game), NO_MODEL)
+        for action in range(actions):
+            values[action] = select(plays(block, span, index), values[action], before[action])
+
+    actions, learner_of, count_games = spec.actions, spec.learner, make_games_step(engine, spec, game_of)
+    has_only_values = spec.values and spec.values.planar and len(spec.learner.tables) == 1
+    undoes = only_updates and has_only_values and all(binding.rule.is_built_in() for binding in spec.bindings)
+    learn_at = learn_and_undo if undoes else learn_if_it_plays
 
     def play_span(block: LockstepMemory, group: SpanGroup, span: Span) -> None:
         tally(block, group, span)
         make_room(block, group, span)
         count_games(block, group, span)
         for index in range(span.cells):
-            cell, game = cell_of(block, span, index), game_of(block, span, index, NONE)
-            if only_updates or game.neighbours > 0:
-                learn(block, group, cell, game, reward(block, group, cell, game), NO_MODEL)
+            learn_at(block, group, span, index)
         set_greedy_cases(block, group, span)
 
     return play_span
