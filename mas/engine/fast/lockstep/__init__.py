@@ -17,7 +17,7 @@ from mas.engine.fast.lockstep.turns import ELSEWHERE, LockstepMemory, game_key, 
 from mas.engine.fast.spans.choosing import make_choose_step, make_greedy_case_step
 from mas.engine.fast.spans.draw_cache import SPAN
 from mas.engine.fast.spans.engine import SpanEngine, has_full_points
-from mas.engine.fast.spans.memory import span_memory
+from mas.engine.fast.spans.memory import SpanMemory, span_memory
 from mas.engine.fast.spans.tallies import tally_memory
 from mas.engine.memory import BlockMemory, aligned, extended
 from mas.engine.plan.batch import Batch
@@ -73,6 +73,11 @@ class FastPath(SpanEngine):
             high_slots=aligned(turns * size, np.uint8),
             sides=aligned(2 * size, np.uint32),
         )
+
+    def flush(self, block: SpanMemory) -> None:
+        """With two actions the turns count only games, each of which is a choice."""
+        for group in block.groups if self.is_narrow else ():
+            np.add(group.counts[-4::2], group.counts[-3::2], out=group.counts[:2])
 
     def span_phases(self) -> list[Phase]:
         return [Phase(self._make_turns_kernel, (_share_turn,)), Phase(lambda spec: self.each_span(make_census_step))]

@@ -57,7 +57,7 @@ def make_play_step(engine: SpanEngine, spec: GroupSpec) -> SpanStep:
         for action in range(actions):
             values[action] = select(plays(block, span, index), values[action], before[action])
 
-    actions, learner_of, count_games = spec.actions, spec.learner, make_games_step(engine, spec, game_of)
+    actions, learner_of, count_games = spec.actions, spec.learner, make_games_step(engine, spec, game_of, False)
     has_only_values = spec.values and spec.values.planar and len(spec.learner.tables) == 1
     undoes = only_updates and has_only_values and all(binding.rule.is_built_in() for binding in spec.bindings)
     learn_at = learn_and_undo if undoes else learn_if_it_plays

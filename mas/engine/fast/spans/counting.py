@@ -26,7 +26,7 @@ def make_room_step(engine: SpanEngine) -> SpanStep:
     return make_room
 
 
-def make_games_step(engine: SpanEngine, spec: GroupSpec, meeting_of: Any) -> SpanStep:
+def make_games_step(engine: SpanEngine, spec: GroupSpec, meeting_of: Any, counts_choices: bool = True) -> SpanStep:
     """Counts the games of a tallied span, and raises their flags."""
     actions, rows, has_pools, one_on_one = spec.actions, GroupRows.of(spec), spec.form == "group", spec.one_on_one
     cell_of, counts_of = engine.make_cell_reader(), engine.make_count_reader()
@@ -43,7 +43,8 @@ def make_games_step(engine: SpanEngine, spec: GroupSpec, meeting_of: Any) -> Spa
                 continue
             for action in range(2):
                 chose, at = plays & (meeting.action == action), (rows.outcomes + 2 * action) * ROW + index
-                counts_of(group)[action * ROW + index] += chose
+                if counts_choices:
+                    counts_of(group)[action * ROW + index] += chose
                 if not has_pools:
                     counts_of(group)[at] += only_if(chose, meeting.cooperators)
                     counts_of(group)[at + ROW] += only_if(chose, meeting.neighbours - meeting.cooperators)
