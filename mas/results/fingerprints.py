@@ -19,6 +19,7 @@ from mas.engine.plan.transitions import transitions_of
 from mas.errors import BadInput
 from mas.results.rule_digests import compiled_parts, digest_of, own_fields, own_members
 from mas.rules.base import Rule
+from mas.rules.files import file_digest
 from mas.rules.games import Game, MatrixGame, StateGame
 from mas.rules.learners import Learner
 from mas.rules.observations import Observation
@@ -51,7 +52,7 @@ def whole(inputs: dict[str, Digests]) -> str:
 
 def file_digests(paths: Iterable[Path], folder: Path) -> Digests:
     """Files within the folder go by their place in it, so that it can be moved."""
-    return {str(path.relative_to(folder) if path.is_relative_to(folder) else path): _digest(path) for path in paths}
+    return {str(path.relative_to(folder) if path.is_relative_to(folder) else path): file_digest(path) for path in paths}
 
 
 def check_files(digests: Digests, folder: Path) -> None:
@@ -60,15 +61,10 @@ def check_files(digests: Digests, folder: Path) -> None:
     for name, digest in digests.items():
         if (path := folder / name).parent in shipped_folders:
             continue
-        if path.is_file() and _digest(path) != digest:
+        if path.is_file() and file_digest(path) != digest:
             raise changed(path)
         if not path.is_file() and not Path(name).is_absolute():
             raise BadInput(f"{path} is missing, and the run cannot go on without it")
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def study_digests(study: Study) -> Digests:

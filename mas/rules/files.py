@@ -39,3 +39,8 @@ def find_file(path: Path) -> Path:
 
 
 FilePath = Annotated[Path, AfterValidator(find_file)]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """A topology that is read from a file."""
 
-import hashlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -9,7 +8,7 @@ from pydantic import BeforeValidator, model_validator
 
 from mas.errors import BadInput, suggestion
 from mas.rules.base import plain
-from mas.rules.files import FilePath
+from mas.rules.files import FilePath, file_digest
 from mas.rules.parameters import Limits, one_of
 from mas.rules.topologies import Label, Topology
 from topologies import Graph, GraphError
@@ -45,8 +44,7 @@ def _file_hash(path: Path) -> str:
 
 @lru_cache(64)
 def _hash(path: Path, size: int, changed: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path)
 
 
 class File(Topology, kind="file"):
